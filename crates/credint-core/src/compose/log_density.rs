@@ -1,0 +1,259 @@
+use std::sync::{Arc, OnceLock};
+
+use super::{branches, search};
+use crate::numeric::{Mesh, expectation, landmarks, local};
+use crate::univariate::{cached_landscape, quantiles_from_landmarks};
+use crate::{Brief, Error, Formula, Jet, Point, Result, Support, Tails, Tangent, Univariate, check, hpd};
+
+/// A distribution given by the log of an unnormalised density. It is normalised once, by quadrature.
+///
+/// The search for the mass looks at 512 even steps of a finite range, and at steps of 9% of |x| from 0.01 to 1000,
+/// coarser beyond. A peak is found if its flanks show at one of those points. Give a hint near any spike
+/// that is narrower than that and sits on a broad background.
+///
+/// ```
+/// # use credint_core::{LogDensity, Mass, Univariate};
+/// let double_well = LogDensity::new(|x| -(x * x - 4.0).powi(2) / 2.0, f64::NEG_INFINITY, f64::INFINITY, &[])?;
+/// assert_eq!(double_well.hpd(Mass::new(0.95)?)?.pieces().len(), 2);
+/// # Ok::<(), credint_core::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct LogDensity {
+    unnormalised: Arc<dyn Fn(Point) -> Tangent + Send + Sync>,
+    /// The same without the slope, where that is cheaper.
+    height: Option<Arc<dyn Fn(Point) -> f64 + Send + Sync>>,
+    ln_normaliser: f64,
+    /// The breaks, and no marks.
+    frame: Mesh,
+    /// The edges of the panels that resolve the density, and the tails at each.
+    edges: Vec<Point>,
+    tails: Vec<Tails>,
+    landmarks: Vec<f64>,
+    formula: Option<Formula>,
+    mean: OnceLock<Result<Option<f64>>>,
+    sd: Option<f64>,
+    landscape: hpd::Cache,
+}
+
+impl LogDensity {
+    /// From a function on doubles. Either bound may be infinite, and `hints` are points near narrow peaks.
+    ///
+    /// Fails if the function is NaN where there is mass, or if its integral is zero or infinite.
+    pub fn new(
+        ln_density: impl Fn(f64) -> f64 + Send + Sync + 'static,
+        lower: f64,
+        upper: f64,
+        hints: &[f64],
+    ) -> Result<Self> {
+        let support = Support::continuous(lower, upper);
+        let height = Arc::new(move |x: Point| local::ln_density_near_bound(support, x, &ln_density));
+        let for_slope = height.clone();
+        let mesh = Self::probe(lower, upper, hints, &*height)?;
+        Self::build(mesh, Arc::new(move |x| local::tangent(support, &[], x, &*for_slope)), Some(height))
+    }
+
+    /// From a function on [`Jet`]s, whose exact slopes and kinks give the last digits of modes and edges.
+    pub fn from_jets(
+        ln_density: impl Fn(Jet) -> Jet + Send + Sync + 'static,
+        lower: f64,
+        upper: f64,
+        hints: &[f64],
+    ) -> Result<Self> {
+        let probed = Self::probe(lower, upper, hints, &|x| ln_density(x.into()).get())?;
+        let mesh = Mesh::new(lower, upper, branches::breaks_on(&probed, &ln_density)?, probed.marks);
+        Self::on_mesh(mesh, move |x| {
+            let y = ln_density(Jet::variable(x, 1.0));
+            Tangent { ln_density: y.get(), slope: y.slope() }
+        })
+    }
+
+    /// From a function with its slope, and a mesh whose marks lie near every peak, so that no search is needed.
+    pub fn on_mesh(mesh: Mesh, tangent: impl Fn(Point) -> Tangent + Send + Sync + 'static) -> Result<Self> {
+        Self::build(mesh, Arc::new(tangent), None)
+    }
+
+    /// Attaches the description that [`Univariate::formula`] returns.
+    pub fn with_formula(self, formula: Formula) -> Self {
+        Self { formula: Some(formula), ..self }
+    }
+
+    /// Supplies a mean and sd that are known in closed form, which saves two integrals.
+    pub fn with_moments(self, mean: f64, sd: f64) -> Self {
+        Self { mean: OnceLock::from(Ok(Some(mean))), sd: Some(sd), ..self }
+    }
+
+    /// The log of the unnormalised density's integral.
+    pub fn ln_normaliser(&self) -> f64 {
+        self.ln_normaliser
+    }
+
+    /// The probes as a mesh. Far out, where terms overflow, NaN is allowed once the density has died away.
+    fn probe(lower: f64, upper: f64, hints: &[f64], ln_density: &dyn Fn(Point) -> f64) -> Result<Mesh> {
+        check::that(upper > lower, "the upper bound", upper, "above the lower bound")?;
+        let probes = search::probes(lower, upper, hints);
+        let heights: Vec<f64> = probes.iter().map(|&x| ln_density(x.into())).collect();
+        let top =
+            heights.iter().copied().filter(|height| height.is_finite()).fold(f64::NEG_INFINITY, f64::max);
+        let is_alive = |i: usize| heights.get(i).is_some_and(|&height| height > top - 700.0);
+        let is_undefined = |i: usize| heights.get(i).is_some_and(|height| height.is_nan());
+        let undefined = (0..probes.len()).filter(|&i| {
+            let (beside, is_moderate) = ([i.wrapping_sub(1), i + 1], (1e-8..1e8).contains(&probes[i].abs()));
+            is_undefined(i)
+                && beside.iter().any(|&j| is_undefined(j))
+                && (is_moderate || beside.iter().any(|&j| is_alive(j)) && probes[i].abs() > 1e-8)
+        });
+        match undefined.map(|i| probes[i]).min_by(|a, b| a.abs().ln().abs().total_cmp(&b.abs().ln().abs())) {
+            Some(x) => {
+                Err(Error::NoAnswer(format!("the density is negative or undefined at x = {:.4}", Brief(x))))
+            }
+            None => Ok(Mesh::new(lower, upper, [], probes)),
+        }
+    }
+
+    fn build(
+        mesh: Mesh,
+        unnormalised: Arc<dyn Fn(Point) -> Tangent + Send + Sync>,
+        height: Option<Arc<dyn Fn(Point) -> f64 + Send + Sync>>,
+    ) -> Result<Self> {
+        let (lower, upper) = mesh.range();
+        let (marks, poles) = search::around_peaks(&mesh, &|x| unnormalised(x).or_outside())?;
+        let frame = Mesh::new(lower.get(), upper.get(), mesh.breaks.into_iter().chain(poles), Vec::new());
+        let mut this = Self {
+            unnormalised,
+            height,
+            ln_normaliser: 0.0,
+            frame,
+            edges: Vec::new(),
+            tails: Vec::new(),
+            landmarks: marks,
+            formula: None,
+            mean: OnceLock::new(),
+            sd: None,
+            landscape: OnceLock::new(),
+        };
+        this.normalise()?;
+        Ok(this)
+    }
+
+    fn normalise(&mut self) -> Result<()> {
+        let (lower, upper) = self.frame.range();
+        let marks = &self.landmarks;
+        let cell_masses = marks
+            .windows(2)
+            .map(|pair| self.ln_density(pair[0]).min(self.ln_density(pair[1])) + (pair[1] - pair[0]).ln());
+        let shift = cell_masses.filter(|mass| mass.is_finite()).fold(f64::NEG_INFINITY, f64::max);
+        let refuse = |why: &str| Err(Error::NoAnswer(format!("the density cannot be normalised: {why}")));
+        if shift == f64::NEG_INFINITY {
+            return refuse(
+                "it is zero or infinite wherever the search looked; give a point where it has mass as a hint",
+            );
+        }
+        let mesh =
+            Mesh::new(lower.get(), upper.get(), self.frame.breaks.iter().copied(), landmarks::sparse(marks))
+                .graded();
+        let integrand = |x: Point, ln_step: f64| (self.ln_density_at(x) - shift + ln_step).exp();
+        let grows_outward = [(lower, -1e290), (upper, 1e290)]
+            .iter()
+            .any(|&(end, far)| end.get().is_infinite() && self.ln_density(far) + 667.0 > shift + 1.0);
+        let mut panels = match mesh.integrate_by_panel(lower, upper, integrand) {
+            Err(_) if grows_outward => return refuse("its integral is infinite"),
+            panels => panels?,
+        };
+        let total: f64 = panels.iter().map(|(_, mass)| mass).sum();
+        if !(total.is_finite() && total > 0.0) {
+            return refuse("its integral is infinite");
+        }
+        panels.sort_by(|a, b| a.0.lower.total_cmp(&b.0.lower));
+        self.ln_normaliser = shift + total.ln();
+        self.edges = panels.iter().map(|(cell, _)| cell.lower).chain([upper]).collect();
+        self.tails = Tails::between_masses(&panels.iter().map(|(_, mass)| *mass).collect::<Vec<_>>());
+        // What the quadrature had to refine, the scan must see too.
+        let refined = panels.iter().filter(|(cell, mass)| *mass > 1e-18 * total && cell.width().is_finite());
+        let refined = refined.flat_map(|(cell, _)| [cell.lower.get(), cell.centre().get()]).collect();
+        self.landmarks = landmarks::pool([std::mem::take(&mut self.landmarks), refined]);
+        Ok(())
+    }
+
+    fn integral(&self, from: Point, to: Point) -> f64 {
+        self.frame
+            .integrate(from, to, |x, ln_step| (self.ln_density_at(x) + ln_step).exp())
+            .unwrap_or(f64::NAN)
+    }
+}
+
+impl Univariate for LogDensity {
+    crate::univariate::in_doubles!();
+    quantiles_from_landmarks!();
+    cached_landscape!();
+
+    fn support(&self) -> Support {
+        let (lower, upper) = self.frame.range();
+        Support::continuous(lower.get(), upper.get())
+    }
+
+    fn ln_density_at(&self, x: Point) -> f64 {
+        match &self.height {
+            Some(height) => (height(x) - self.ln_normaliser).max(f64::NEG_INFINITY),
+            None => self.tangent(x).ln_density,
+        }
+    }
+
+    fn tangent(&self, x: Point) -> Tangent {
+        if !self.support().holds(x) {
+            return Tangent::OUTSIDE;
+        }
+        let tangent = (self.unnormalised)(x).or_outside();
+        Tangent { ln_density: tangent.ln_density - self.ln_normaliser, ..tangent }
+    }
+
+    fn tails(&self, x: Point) -> Tails {
+        let next = self.edges.partition_point(|&edge| edge <= x);
+        if next == 0 {
+            return Tails::BEFORE;
+        } else if next == self.edges.len() {
+            return Tails::AFTER;
+        }
+        let (start, end) = (self.tails[next - 1], self.tails[next]);
+        // A stored tail is only as accurate as the whole integral, so a tiny one is integrated afresh.
+        let (lower, upper) = self.frame.range();
+        let afresh = |from: Point, to: Point| {
+            Mesh::for_quadrature(self, &[])
+                .integrate(from, to, |x, ln_step| (self.ln_density_at(x) + ln_step).exp())
+                .unwrap_or(f64::NAN)
+        };
+        Tails::from_smaller(
+            start.below < end.above,
+            || match start.below + if next == 1 { 0.0 } else { self.integral(self.edges[next - 1], x) } {
+                below if below < 1e-5 || next == 1 => afresh(lower, x),
+                below => below,
+            },
+            || match end.above
+                + if next + 1 == self.edges.len() { 0.0 } else { self.integral(x, self.edges[next]) }
+            {
+                above if above < 1e-5 || next + 1 == self.edges.len() => afresh(x, upper),
+                above => above,
+            },
+        )
+    }
+
+    fn mean(&self) -> Result<Option<f64>> {
+        self.mean.get_or_init(|| expectation::mean(self, &|x| x)).clone()
+    }
+
+    fn sd(&self) -> Result<Option<f64>> {
+        self.sd.map_or_else(|| expectation::sd(self, &|x| x, self.mean()?), |sd| Ok(Some(sd)))
+    }
+
+    fn landmarks(&self) -> Vec<f64> {
+        self.landmarks.clone()
+    }
+
+    fn breaks(&self) -> Vec<f64> {
+        let breaks = &self.frame.breaks;
+        breaks[1..breaks.len() - 1].iter().map(|x| x.get()).collect()
+    }
+
+    fn formula(&self) -> Option<Formula> {
+        self.formula.clone()
+    }
+}

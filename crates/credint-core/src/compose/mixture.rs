@@ -1,0 +1,188 @@
+use std::sync::OnceLock;
+
+use crate::family::density_from_tangent;
+use crate::numeric::landmarks;
+use crate::univariate::{cached_landscape, quantiles_from_landmarks};
+use crate::{
+    Brief, Error, Formula, Kind, Point, Result, Shared, Support, Tails, Tangent, Univariate, check, hpd,
+};
+
+/// A weighted sum of distributions. Use [`Shared`] components to mix different types.
+///
+/// ```
+/// # use credint_core::{Mass, Mixture, Normal, Univariate};
+/// let mixture = Mixture::new([(0.3, Normal::new(0.0, 1.0)?), (0.7, Normal::new(6.0, 0.5)?)])?;
+/// assert_eq!(mixture.hpd(Mass::new(0.95)?)?.pieces().len(), 2);
+/// # Ok::<(), credint_core::Error>(())
+/// ```
+#[derive(Debug, Clone)]
+pub struct Mixture<D = Shared> {
+    components: Vec<Component<D>>,
+    support: Support,
+    landmarks: OnceLock<Vec<f64>>,
+    landscape: hpd::Cache,
+}
+
+#[derive(Debug, Clone)]
+struct Component<D> {
+    weight: f64,
+    ln_weight: f64,
+    distribution: D,
+}
+
+impl<D: Univariate> Mixture<D> {
+    /// Weights are rescaled to sum to 1, and components with none are dropped.
+    ///
+    /// Fails on a negative weight, or unless the components are all continuous or all counts.
+    pub fn new(components: impl IntoIterator<Item = (f64, D)>) -> Result<Self> {
+        let in_logs = components
+            .into_iter()
+            .map(|(weight, part)| Ok((check::non_negative("a weight", weight)?.ln(), part)));
+        Self::from_ln_weights(in_logs.collect::<Result<Vec<_>>>()?)
+    }
+
+    /// The same from the logs of the weights, which may be far outside the range of doubles.
+    pub fn from_ln_weights(components: Vec<(f64, D)>) -> Result<Self> {
+        let ln_total =
+            crate::numeric::special::ln_sum_exp(components.iter().map(|(ln_weight, _)| *ln_weight));
+        if !ln_total.is_finite() {
+            return Err(Error::NoAnswer(format!("a mixture's weights sum to {}", Brief(ln_total.exp()))));
+        }
+        let mut components: Vec<Component<D>> = (components.into_iter())
+            .filter(|(ln_weight, _)| *ln_weight > f64::NEG_INFINITY)
+            .map(|(ln, distribution)| Component {
+                weight: (ln - ln_total).exp(),
+                ln_weight: ln - ln_total,
+                distribution,
+            })
+            .collect();
+        let total: f64 = components.iter().map(|part| part.weight).sum();
+        components.iter_mut().for_each(|part| part.weight /= total);
+        let mut support = components[0].distribution.support();
+        for part in &components {
+            let Support { lower, upper, kind } = part.distribution.support();
+            if kind != support.kind || kind == Kind::Empirical {
+                return Err(Error::NoAnswer(
+                    "a mixture's components must be all continuous or all counts".into(),
+                ));
+            }
+            support = Support { lower: lower.min(support.lower), upper: upper.max(support.upper), kind };
+        }
+        Ok(Self { components, support, landmarks: OnceLock::new(), landscape: OnceLock::new() })
+    }
+
+    /// The log of each weight, and its component.
+    pub fn components(&self) -> impl Iterator<Item = (f64, &D)> + Clone {
+        self.components.iter().map(|part| (part.ln_weight, &part.distribution))
+    }
+
+    fn weighted(&self, f: impl Fn(&D) -> Result<f64>) -> Result<f64> {
+        let term = |part: &Component<D>| {
+            f(&part.distribution).map(|x| if x.is_finite() { part.weight * x } else { x })
+        };
+        self.components.iter().map(term).sum()
+    }
+}
+
+impl<D: Univariate> Univariate for Mixture<D> {
+    density_from_tangent!();
+    quantiles_from_landmarks!();
+    cached_landscape!();
+
+    fn support(&self) -> Support {
+        self.support
+    }
+
+    fn tangent(&self, x: Point) -> Tangent {
+        let (mut top, mut total, mut slope) = (f64::NEG_INFINITY, 0.0, 0.0);
+        for part in &self.components {
+            let tangent = match self.support.kind {
+                Kind::Continuous => part.distribution.tangent(x),
+                _ => Tangent { ln_density: part.distribution.ln_density_at(x), slope: 0.0 },
+            };
+            let height = part.ln_weight + tangent.ln_density;
+            if height > top {
+                let kept = if top - height > -700.0 { (top - height).exp() } else { 0.0 };
+                (top, total, slope) =
+                    (height, total * kept + 1.0, if kept > 0.0 { slope * kept } else { 0.0 } + tangent.slope);
+            } else if height - top > -700.0 {
+                let share = (height - top).exp();
+                (total, slope) = (total + share, slope + share * tangent.slope);
+            }
+        }
+        if total == 0.0 {
+            Tangent::OUTSIDE
+        } else {
+            Tangent { ln_density: top + total.ln(), slope: slope / total }
+        }
+    }
+
+    fn tails(&self, x: Point) -> Tails {
+        let mut sum = Tails { below: 0.0, above: 0.0 };
+        for part in &self.components {
+            let tails = part.distribution.tails(x);
+            sum = Tails {
+                below: sum.below + part.weight * tails.below,
+                above: sum.above + part.weight * tails.above,
+            };
+        }
+        let total = sum.below + sum.above;
+        Tails { below: sum.below / total, above: sum.above / total }
+    }
+
+    fn probability(&self, lower: Point, upper: Point) -> Result<f64> {
+        self.weighted(|part| part.probability(lower, upper))
+    }
+
+    fn mean(&self) -> Result<Option<f64>> {
+        let mean = self.weighted(|part| Ok(part.mean()?.unwrap_or(f64::NAN)))?;
+        Ok(Some(mean).filter(|mean| !mean.is_nan()))
+    }
+
+    fn sd(&self) -> Result<Option<f64>> {
+        let Some(mean) = self.mean()?.filter(|mean| mean.is_finite()) else { return Ok(None) };
+        let mut sd: f64 = 0.0;
+        for Component { weight, distribution, .. } in &self.components {
+            let spread = distribution
+                .sd()?
+                .unwrap_or(f64::INFINITY)
+                .hypot(distribution.mean()?.unwrap_or(mean) - mean);
+            sd = sd.hypot(if spread.is_finite() { weight.sqrt() * spread } else { spread });
+        }
+        Ok(Some(sd))
+    }
+
+    fn expect(&self, f: &dyn Fn(Point) -> f64, kinks: &[f64]) -> Result<f64> {
+        self.weighted(|part| part.expect(f, kinks))
+    }
+
+    fn landmarks(&self) -> Vec<f64> {
+        self.landmarks
+            .get_or_init(|| landmarks::pool(self.components.iter().map(|part| part.distribution.landmarks())))
+            .clone()
+    }
+
+    fn breaks(&self) -> Vec<f64> {
+        let of_part = |part: &Component<D>| {
+            let support = part.distribution.support();
+            part.distribution.breaks().into_iter().chain([support.lower, support.upper])
+        };
+        let inside = |x: &f64| self.support.lower < *x && *x < self.support.upper;
+        landmarks::tidy(self.components.iter().flat_map(of_part).filter(inside).collect())
+    }
+
+    fn formula(&self) -> Option<Formula> {
+        let parts = self.components.iter().map(|part| Some((part.weight, part.distribution.formula()?)));
+        parts.collect::<Option<_>>().map(Formula::Mixture)
+    }
+
+    #[cfg(feature = "rand")]
+    fn draw(&self, generator: &mut crate::simulate::Generator) -> Result<f64> {
+        let mut left: f64 = rand::RngExt::random(generator);
+        let chosen = self.components.iter().find(|part| {
+            left -= part.weight;
+            left < 0.0
+        });
+        chosen.unwrap_or(&self.components[0]).distribution.draw(generator)
+    }
+}

@@ -1,0 +1,131 @@
+//! How draws are arranged, which is the same for every variable of a run.
+
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use crate::numeric::special::normal_quantile;
+use crate::{Error, Result, check};
+
+/// The lengths of a run's chains, and its weights if it has any.
+#[derive(Debug, Clone)]
+pub struct Chains {
+    lengths: Vec<usize>,
+    starts: Vec<usize>,
+    weights: Option<Vec<f64>>,
+    is_markov: bool,
+    normal_scores: OnceLock<Vec<f64>>,
+}
+
+impl Chains {
+    /// Markov chains of these lengths. Diagnostics use as many draws of each as the shortest has.
+    ///
+    /// Fails if there is no chain, one is empty, or there are more than 4 billion draws.
+    pub fn new(lengths: Vec<usize>) -> Result<Self> {
+        let total = lengths.iter().fold(0usize, |total, &length| total.saturating_add(length));
+        if lengths.is_empty() || lengths.contains(&0) || total > u32::MAX as usize {
+            return Err(Error::NoAnswer(
+                "every chain needs a draw, and all together at most 4 billion".into(),
+            ));
+        }
+        let starts =
+            lengths.iter().scan(0, |next, length| Some(std::mem::replace(next, *next + length))).collect();
+        Ok(Self { lengths, starts, weights: None, is_markov: true, normal_scores: OnceLock::new() })
+    }
+
+    /// `count` independent draws, as from a simulation or a variational fit. They have no R-hat.
+    pub fn independent(count: usize) -> Result<Self> {
+        Ok(Self { is_markov: false, ..Self::new(vec![count])? })
+    }
+
+    /// Attaches one weight for each draw. Fails unless they are finite, not negative, and not all zero.
+    pub fn with_weights(self, mut weights: Vec<f64>) -> Result<Self> {
+        if weights.len() != self.total() {
+            return Err(Error::NoAnswer(format!(
+                "there are {} weights for {} draws",
+                weights.len(),
+                self.total()
+            )));
+        }
+        let largest = weights.iter().try_fold(0.0, |largest: f64, &weight| {
+            check::non_negative("a weight", weight).map(|w| w.max(largest))
+        })?;
+        check::that(largest > 0.0, "the largest weight", largest, "above zero")?;
+        weights.iter_mut().for_each(|weight| *weight /= largest);
+        Ok(Self { weights: Some(weights), ..self })
+    }
+
+    /// The same from the weights' logs.
+    pub fn with_ln_weights(self, ln_weights: &[f64]) -> Result<Self> {
+        let largest = check::finite(
+            "the largest log weight",
+            ln_weights.iter().copied().fold(f64::NEG_INFINITY, f64::max),
+        )?;
+        self.with_weights(ln_weights.iter().map(|ln_weight| (ln_weight - largest).exp()).collect())
+    }
+
+    /// Each chain's number of draws.
+    pub fn lengths(&self) -> &[usize] {
+        &self.lengths
+    }
+
+    /// The number of draws in all.
+    pub fn total(&self) -> usize {
+        self.starts[self.starts.len() - 1] + self.lengths[self.lengths.len() - 1]
+    }
+
+    /// The weights, scaled so that the largest is 1.
+    pub fn weights(&self) -> Option<&[f64]> {
+        self.weights.as_deref()
+    }
+
+    /// Kish's effective sample size of the weights, if there are any.
+    pub fn weights_ess(&self) -> Option<f64> {
+        self.weights()
+            .map(|weights| weights.iter().sum::<f64>().powi(2) / weights.iter().map(|w| w * w).sum::<f64>())
+    }
+
+    /// The weighted mean of one value for each draw, such as whether an event holds, and its Monte Carlo error.
+    pub fn average(&self, values: &[f64]) -> (f64, Option<f64>) {
+        let weight = |i: usize| self.weights().map_or(1.0, |weights| weights[i]);
+        let total: f64 = (0..values.len()).map(weight).sum();
+        let mean = values.iter().enumerate().map(|(i, value)| weight(i) * value).sum::<f64>() / total;
+        (mean, super::diagnostics::mean_error(values, self, mean))
+    }
+
+    pub(super) fn is_markov(&self) -> bool {
+        self.is_markov
+    }
+
+    pub(super) fn chain_of(&self, index: usize) -> usize {
+        self.starts.partition_point(|&start| start <= index) - 1
+    }
+
+    fn shortest(&self) -> usize {
+        self.lengths.iter().copied().min().unwrap_or(0)
+    }
+
+    /// The first and last half of each chain, without the middle draw of an odd one.
+    pub(super) fn halves(&self) -> Vec<Range<usize>> {
+        let (length, half) = (self.shortest(), self.shortest() / 2);
+        self.starts
+            .iter()
+            .flat_map(|&start| [start..start + half, start + length - half..start + length])
+            .collect()
+    }
+
+    /// The normal score of each rank among the draws in the halves.
+    pub(super) fn normal_scores(&self) -> &[f64] {
+        self.normal_scores.get_or_init(|| {
+            let count = 2 * self.lengths.len() * (self.shortest() / 2);
+            let mut scores: Vec<f64> = (1..=count / 2).map(|rank| normal_score(rank as f64, count)).collect();
+            scores.reserve_exact(count / 2);
+            (0..count / 2).rev().for_each(|i| scores.push(-scores[i]));
+            scores
+        })
+    }
+}
+
+/// Blom's score of a rank from 1, which may be an average of tied ranks.
+pub(super) fn normal_score(rank: f64, count: usize) -> f64 {
+    normal_quantile((rank - 0.375) / (count as f64 + 0.25))
+}

@@ -1,0 +1,207 @@
+//! Effective sample size and R-hat of split chains (Vehtari, Gelman, Simpson, Carpenter and Bürkner 2021).
+
+use std::ops::Range;
+
+use realfft::RealFftPlanner;
+
+/// Lags computed one by one before all of them are had from an FFT.
+const DIRECT_LAGS: usize = 128;
+/// The same for an indicator, whose lags cost a sixty-fourth as much.
+const DIRECT_BIT_LAGS: usize = 2048;
+
+/// A series cut into half-chains of equal length, each centred on its own mean.
+pub(super) struct Split<'a> {
+    series: &'a [f64],
+    halves: &'a [Range<usize>],
+    spread: Spread,
+}
+
+/// The variance within half-chains (divisor n) and the variance of their means.
+#[derive(Clone, Copy)]
+struct Spread {
+    length: usize,
+    count: usize,
+    within: f64,
+    between: f64,
+}
+
+impl Spread {
+    fn new(length: usize, means: &[f64], within: f64) -> Self {
+        let count = means.len();
+        let grand = means.iter().sum::<f64>() / count as f64;
+        Self {
+            length,
+            count,
+            within,
+            between: means.iter().map(|mean| (mean - grand).powi(2)).sum::<f64>() / (count - 1) as f64,
+        }
+    }
+
+    /// Geyer's initial monotone sequence, given the mean autocovariance at each lag in turn.
+    fn ess(self, mut autocovariance: impl FnMut(usize) -> f64) -> Option<f64> {
+        let (length, pooled) = (self.length as f64, self.within + self.between);
+        if self.length < 3 || !(pooled > 0.0 && pooled.is_finite()) {
+            return None;
+        }
+        let mut correlation =
+            |lag: usize| 1.0 - (self.within * length / (length - 1.0) - autocovariance(lag)) / pooled;
+        let (mut lag, mut even, mut odd) = (0, 1.0, correlation(1));
+        let (mut sum, mut ceiling) = (0.0, f64::INFINITY);
+        while lag + 5 < self.length && even + odd > 0.0 {
+            ceiling = ceiling.min(even + odd);
+            sum += ceiling;
+            lag += 2;
+            (even, odd) = (correlation(lag), correlation(lag + 1));
+        }
+        let last = if even > 0.0 || even + odd >= 0.0 { even } else { 0.0 };
+        // With no pair to sum, the reference implementation counts lag zero in both places.
+        let time = if lag == 0 { 2.0 } else { 2.0 * sum + last - 1.0 };
+        let draws = length * self.count as f64;
+        Some(draws / time.max(1.0 / draws.log10()))
+    }
+}
+
+impl<'a> Split<'a> {
+    /// Centres each half of `series` in place.
+    pub fn new(series: &'a mut [f64], halves: &'a [Range<usize>]) -> Self {
+        let length = halves[0].len();
+        let centre = |half: &Range<usize>| {
+            let part = &mut series[half.clone()];
+            let first = part.first().copied().unwrap_or(0.0);
+            let mean = first + lanes(part, part, |x, _| x - first) / length as f64;
+            part.iter_mut().for_each(|x| *x -= mean);
+            mean
+        };
+        let means: Vec<f64> = halves.iter().map(centre).collect();
+        let spread = Spread::new(length, &means, lagged(series, halves, 0));
+        Self { series, halves, spread }
+    }
+
+    pub fn rhat(&self) -> Option<f64> {
+        let Spread { length, within, between, .. } = self.spread;
+        let length = length as f64;
+        Some(((length - 1.0) / length * (1.0 + between / within)).sqrt())
+            .filter(|rhat| !rhat.is_nan() && length > 1.0)
+    }
+
+    /// The effective sample size, and the same as if the half-chains agreed on their mean.
+    pub fn ess(&self) -> (Option<f64>, Option<f64>) {
+        let mut known = vec![self.spread.within];
+        let mut autocovariance = |lag: usize| {
+            if lag == known.len() && lag <= DIRECT_LAGS {
+                known.push(lagged(self.series, self.halves, lag));
+            } else if lag >= known.len() {
+                known = all_lags(
+                    self.halves.iter().map(|half| self.series[half.clone()].to_vec()),
+                    self.spread.length,
+                );
+            }
+            known[lag]
+        };
+        (
+            self.spread.ess(&mut autocovariance),
+            Spread { between: 0.0, ..self.spread }.ess(&mut autocovariance),
+        )
+    }
+}
+
+/// Σ f(a, b) in eight running sums, which the compiler can vectorise.
+#[inline]
+pub(super) fn lanes(a: &[f64], b: &[f64], f: impl Fn(f64, f64) -> f64) -> f64 {
+    let length = a.len().min(b.len());
+    let ((a, a_rest), (b, b_rest)) = (a[..length].as_chunks::<8>(), b[..length].as_chunks::<8>());
+    let mut sums = [0.0; 8];
+    for (a, b) in a.iter().zip(b) {
+        (0..8).for_each(|i| sums[i] += f(a[i], b[i]));
+    }
+    sums.iter().sum::<f64>() + a_rest.iter().zip(b_rest).map(|(&a, &b)| f(a, b)).sum::<f64>()
+}
+
+fn lagged(series: &[f64], halves: &[Range<usize>], lag: usize) -> f64 {
+    let product =
+        |half: &Range<usize>| lanes(&series[half.clone()], &series[half.start + lag..half.end], |a, b| a * b);
+    halves.iter().map(product).sum::<f64>() / (halves.len() * halves[0].len()) as f64
+}
+
+/// The mean autocovariance of centred half-chains at every lag.
+fn all_lags(halves: impl Iterator<Item = Vec<f64>>, length: usize) -> Vec<f64> {
+    let size = (2 * length).next_power_of_two();
+    let mut planner = RealFftPlanner::<f64>::new();
+    let (forward, inverse) = (planner.plan_fft_forward(size), planner.plan_fft_inverse(size));
+    let (mut spectrum, mut power, mut count) = (forward.make_output_vec(), forward.make_output_vec(), 0);
+    // The transforms fail only on buffers of the wrong length, and these come from the plans.
+    for mut half in halves {
+        half.resize(size, 0.0);
+        let _ = forward.process(&mut half, &mut spectrum);
+        power.iter_mut().zip(&spectrum).for_each(|(power, term)| power.re += term.norm_sqr());
+        count += 1;
+    }
+    let mut sums = inverse.make_output_vec();
+    let _ = inverse.process(&mut power, &mut sums);
+    sums[..length].iter().map(|sum| sum / (size * length * count) as f64).collect()
+}
+
+/// The effective sample size of the series that is 1 at the `chosen` positions and 0 elsewhere.
+pub(super) fn indicator_ess(chosen: &[u32], total: usize, halves: &[Range<usize>]) -> Option<f64> {
+    let mut all = vec![0u64; total / 64 + 2];
+    chosen.iter().for_each(|&index| all[index as usize / 64] |= 1 << (index % 64));
+    let length = halves[0].len();
+    let mut parts: Vec<Bits> = halves.iter().map(|half| Bits::new(&all, half)).collect();
+    let means: Vec<f64> = parts.iter().map(|part| part.mean).collect();
+    let spread = Spread::new(
+        length,
+        &means,
+        means.iter().map(|mean| mean * (1.0 - mean)).sum::<f64>() / means.len() as f64,
+    );
+    let mut by_fft = Vec::new();
+    spread.ess(|lag| {
+        if lag <= DIRECT_BIT_LAGS {
+            return parts.iter_mut().map(|part| part.next_lag(lag, length)).sum::<f64>()
+                / (length * parts.len()) as f64;
+        } else if by_fft.is_empty() {
+            by_fft = all_lags(
+                parts.iter().map(|part| (0..length).map(|i| part.at(i) - part.mean).collect()),
+                length,
+            );
+        }
+        by_fft[lag]
+    })
+}
+
+/// One half-chain of an indicator.
+struct Bits {
+    /// With a spare zero word at the end.
+    words: Vec<u64>,
+    mean: f64,
+    /// The ones among the first and among the last (length − lag) positions, added together.
+    overlapping: f64,
+}
+
+/// The 64 bits that start `shift` bits into a pair of words.
+#[inline]
+fn straddle(pair: &[u64], shift: usize) -> u64 {
+    (pair[0] >> shift) | (pair[1] << 1 << (63 - shift))
+}
+
+impl Bits {
+    fn new(all: &[u64], half: &Range<usize>) -> Self {
+        let pairs = all[half.start / 64..].windows(2).take(half.len() / 64 + 1);
+        let mut words: Vec<u64> = pairs.map(|pair| straddle(pair, half.start % 64)).collect();
+        words[half.len() / 64] &= (1 << (half.len() % 64)) - 1;
+        words.push(0);
+        let ones = f64::from(words.iter().map(|word| word.count_ones()).sum::<u32>());
+        Self { words, mean: ones / half.len() as f64, overlapping: 2.0 * ones }
+    }
+
+    fn at(&self, i: usize) -> f64 {
+        (self.words[i / 64] >> (i % 64) & 1) as f64
+    }
+
+    /// The sum of centred products at `lag`, which must be one more than at the last call.
+    fn next_lag(&mut self, lag: usize, length: usize) -> f64 {
+        self.overlapping -= self.at(lag - 1) + self.at(length - lag);
+        let shifted = self.words[lag / 64..].windows(2).map(|pair| straddle(pair, lag % 64));
+        let both: u64 = shifted.zip(&self.words).map(|(a, b)| u64::from((a & b).count_ones())).sum();
+        both as f64 - self.mean * self.overlapping + (length - lag) as f64 * self.mean * self.mean
+    }
+}

@@ -1,0 +1,218 @@
+//! Posteriors known only by draws: their summaries, regions and convergence diagnostics.
+
+mod chains;
+mod circle;
+mod diagnostics;
+mod ess;
+mod region;
+mod sorted;
+mod valleys;
+
+use std::sync::{Arc, OnceLock};
+
+pub use chains::Chains;
+use circle::Circle;
+pub use diagnostics::{Diagnostics, IntervalErrors};
+use sorted::Sorted;
+
+use crate::univariate::in_doubles;
+use crate::{Error, Kind, Mass, Modes, Point, Region, Result, Support, Tails, Univariate, check};
+
+/// How the HPD of draws is found.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub enum HpdRule {
+    /// One interval, unless the draws show separate modes beyond reasonable doubt.
+    #[default]
+    Auto,
+    /// The narrowest window of floor(mass · n) + 1 sorted draws, the leftmost on a tie.
+    Interval,
+    /// A threshold on a density estimate that keeps every moderately clear dip.
+    Region,
+}
+
+/// One variable's draws. Quantiles are R's type 7, and the sd divides by n − 1.
+///
+/// ```
+/// # use std::sync::Arc;
+/// # use credint_core::{Mass, Univariate};
+/// use credint_core::draws::{Chains, Draws};
+///
+/// let values: Vec<f64> = (0..400).map(|i| f64::from(i * 37 % 101)).collect();
+/// let draws = Draws::new(&values, Arc::new(Chains::new(vec![200, 200])?))?;
+/// assert!(draws.hpd(Mass::new(0.9)?)?.mass() >= 0.9);
+/// assert!(draws.diagnostics().rhat.unwrap() < 1.01);
+/// # Ok::<(), credint_core::Error>(())
+/// ```
+#[derive(Debug, Clone)]
+pub struct Draws {
+    sorted: Sorted,
+    chains: Arc<Chains>,
+    rule: HpdRule,
+    circle: Option<Circle>,
+    mean: f64,
+    sd: Option<f64>,
+    mixing: diagnostics::Mixing,
+    /// The dips that the rule accepts, which the mode and every region share.
+    valleys: OnceLock<Vec<valleys::Valley>>,
+}
+
+impl Draws {
+    /// `values` are the chains one after another. Fails if their number differs from the chains' or one is not finite.
+    pub fn new(values: &[f64], chains: Arc<Chains>) -> Result<Self> {
+        if values.len() != chains.total() {
+            return Err(Error::NoAnswer(format!(
+                "there are {} draws, but the chains hold {}",
+                values.len(),
+                chains.total()
+            )));
+        }
+        if let Some(&bad) = values.iter().find(|value| !value.is_finite()) {
+            check::finite("every draw", bad)?;
+        }
+        let sorted = Sorted::new(values, chains.weights());
+        let (mean, sd) = sorted.moments();
+        let mixing = diagnostics::Mixing::measure(values, &sorted, &chains, mean, sd);
+        Ok(Self {
+            sorted,
+            chains,
+            rule: HpdRule::Auto,
+            circle: None,
+            mean,
+            sd,
+            mixing,
+            valleys: OnceLock::new(),
+        })
+    }
+
+    /// Angles in radians. The circle is cut where the draws are sparsest, and the mean and sd are the circular ones.
+    ///
+    /// An HPD that crosses the end of the range comes as two pieces. An equal-tailed interval runs past that end.
+    pub fn of_angles(values: &[f64], chains: Arc<Chains>) -> Result<Self> {
+        let (circle, unwrapped) = Circle::unwrap(values, chains.weights());
+        Ok(Self { circle: Some(circle), ..Self::new(&unwrapped, chains)? })
+    }
+
+    /// Changes how the HPD is found.
+    pub fn with_rule(self, rule: HpdRule) -> Self {
+        Self { rule, valleys: OnceLock::new(), ..self }
+    }
+
+    /// R-hat, effective sample sizes and Monte Carlo errors.
+    pub fn diagnostics(&self) -> Diagnostics {
+        self.mixing.diagnostics
+    }
+
+    /// The Monte Carlo errors of both intervals' ends. `hpd` is this variable's region at `mass`.
+    pub fn interval_errors(&self, mass: Mass, hpd: &Region) -> IntervalErrors {
+        let equal_tailed = [mass.tail(), 1.0 - mass.tail()]
+            .map(|p| diagnostics::quantile_error(&self.sorted, &self.chains, p));
+        let hpd = match self.circle {
+            None => region::end_errors(&self.sorted, hpd),
+            Some(_) => Vec::new(),
+        };
+        IntervalErrors { equal_tailed, hpd }
+    }
+
+    /// Whether some chain never visits a large piece of `region`, so that its pieces may be stuck chains, not modes.
+    pub fn chains_disagree_on(&self, region: &Region) -> bool {
+        let lengths = self.chains.lengths();
+        if region.pieces().len() < 2 || lengths.len() < 2 || self.circle.is_some() {
+            return false;
+        }
+        region.pieces().iter().filter(|piece| piece.mass > 0.05).any(|piece| {
+            let mut visits = vec![0.0; lengths.len()];
+            for &index in &self.sorted.order()[self.sorted.indices_of(piece.interval)] {
+                visits[self.chains.chain_of(index as usize)] += 1.0;
+            }
+            visits.iter().zip(lengths).any(|(visits, &length)| *visits < 0.05 * piece.mass * length as f64)
+        })
+    }
+
+    fn valleys(&self) -> &[valleys::Valley] {
+        self.valleys.get_or_init(|| {
+            let evidence = if self.rule == HpdRule::Region { valleys::MODERATE } else { valleys::STRONG };
+            valleys::find(&self.sorted, self.mixing.local_ess, evidence)
+        })
+    }
+
+    fn wrap(&self, x: f64) -> f64 {
+        self.circle.map_or(x, |circle| circle.wrap(x))
+    }
+}
+
+impl Univariate for Draws {
+    in_doubles!();
+
+    fn support(&self) -> Support {
+        let values = self.sorted.values();
+        Support { lower: values[0], upper: values[values.len() - 1], kind: Kind::Empirical }
+    }
+
+    fn ln_density_at(&self, x: Point) -> f64 {
+        let (before, after) = (self.tails(x.just_below()), self.tails(x));
+        before.until(after).ln()
+    }
+
+    fn tails(&self, x: Point) -> Tails {
+        let total = self.sorted.total();
+        let below = match self.circle {
+            None => {
+                self.sorted.before(self.sorted.values().partition_point(|&value| Point::from(value) <= x))
+            }
+            Some(circle) => self
+                .sorted
+                .weighted()
+                .filter(|&(value, _)| Point::from(circle.wrap(value)) <= x)
+                .map(|draw| draw.1)
+                .sum(),
+        };
+        Tails { below: below / total, above: (total - below).max(0.0) / total }
+    }
+
+    fn quantile(&self, p: f64) -> Result<f64> {
+        Ok(self.sorted.quantile(check::probability("a quantile's probability", p)?))
+    }
+
+    fn upper_quantile(&self, p: f64) -> Result<f64> {
+        self.quantile(1.0 - p)
+    }
+
+    fn hpd(&self, mass: Mass) -> Result<Region> {
+        let valleys = if self.rule == HpdRule::Interval { &[] } else { self.valleys() };
+        let pieces = region::pieces(&self.sorted, valleys, mass.get());
+        let pieces: Vec<_> = match self.circle {
+            None => pieces,
+            Some(circle) => pieces.into_iter().flat_map(|piece| circle.split(piece, &self.sorted)).collect(),
+        };
+        let held = pieces.iter().map(|piece| piece.mass).sum();
+        Region::new(pieces, held, true)
+    }
+
+    fn modes(&self) -> Result<Modes> {
+        let mut peaks = region::peaks(&self.sorted, self.valleys());
+        peaks.iter_mut().for_each(|peak| peak.0 = self.wrap(peak.0));
+        peaks.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let highest = peaks.iter().rev().max_by(|a, b| a.1.total_cmp(&b.1)).map(|peak| peak.0);
+        Ok(Modes { highest, all: peaks.iter().map(|peak| peak.0).collect() })
+    }
+
+    fn mean(&self) -> Result<Option<f64>> {
+        Ok(Some(self.circle.map_or(self.mean, |circle| circle.mean)))
+    }
+
+    fn sd(&self) -> Result<Option<f64>> {
+        Ok(self.circle.map_or(self.sd, |circle| Some(circle.sd)))
+    }
+
+    fn expect(&self, f: &dyn Fn(Point) -> f64, _: &[f64]) -> Result<f64> {
+        Ok(self.sorted.weighted().map(|(value, weight)| weight * f(self.wrap(value).into())).sum::<f64>()
+            / self.sorted.total())
+    }
+
+    /// Every distinct value.
+    fn landmarks(&self) -> Vec<f64> {
+        let mut values = self.sorted.values().to_vec();
+        values.dedup();
+        values
+    }
+}

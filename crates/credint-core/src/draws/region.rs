@@ -1,0 +1,236 @@
+//! The shortest set of draws that holds a mass, with one window between each pair of valleys.
+
+use std::ops::Range;
+
+use super::sorted::Sorted;
+use super::valleys::Valley;
+use crate::{Interval, Piece, Region};
+
+/// The narrowest window in `range` that weighs more than `weight`; the leftmost on a tie.
+fn narrowest(sorted: &Sorted, range: Range<usize>, weight: f64) -> Range<usize> {
+    // The margin reads a mass as the decimal that was written: 0.29 × 100 is 29, not 28.999….
+    let (values, weight) = (sorted.values(), weight * (1.0 + 1e-13));
+    let mut best = (f64::INFINITY, range.clone());
+    let mut last = sorted.position_at(sorted.before(range.start) + weight).saturating_sub(1).max(range.start);
+    for first in range.clone() {
+        while last < range.end && (last < first || sorted.weight_of(first..last + 1) <= weight) {
+            last += 1;
+        }
+        if last == range.end {
+            break;
+        } else if values[last] - values[first] < best.0 {
+            best = (values[last] - values[first], first..last + 1);
+        }
+    }
+    best.1
+}
+
+/// The window in `range` with the most weight in excess of `level` for each unit of its width.
+fn densest(sorted: &Sorted, range: Range<usize>, level: f64, cell: f64) -> Range<usize> {
+    let values = sorted.values();
+    let (mut best, mut start) = ((0.0, range.start..range.start), range.start);
+    let excess = |first: usize, last: usize| {
+        sorted.weight_of(first..last + 1) - level * (values[last] - values[first] + cell)
+    };
+    for last in range {
+        if excess(last, last) > excess(start, last) {
+            start = last;
+        }
+        if excess(start, last) > best.0 {
+            best = (excess(start, last), start..last + 1);
+        }
+    }
+    best.1
+}
+
+fn segments(sorted: &Sorted, valleys: &[Valley]) -> Vec<Range<usize>> {
+    let cuts: Vec<usize> =
+        [0].into_iter().chain(valleys.iter().map(|valley| valley.cut)).chain([sorted.len()]).collect();
+    cuts.windows(2).map(|pair| pair[0]..pair[1]).collect()
+}
+
+pub(super) fn pieces(sorted: &Sorted, valleys: &[Valley], mass: f64) -> Vec<Piece> {
+    let (values, wanted) = (sorted.values(), mass * sorted.total());
+    let mut valleys = valleys.to_vec();
+    let windows = loop {
+        if valleys.is_empty() {
+            break vec![narrowest(sorted, 0..sorted.len(), wanted)];
+        }
+        let (level, windows) = at_common_level(sorted, &segments(sorted, &valleys), wanted);
+        // A valley whose floor is above the level lies inside the region, and separates nothing.
+        let before = valleys.len();
+        valleys.retain(|valley| valley.rate < level);
+        if valleys.len() == before {
+            break windows;
+        }
+    };
+    let piece = |window: Range<usize>| {
+        let interval = Interval::between(values[window.start], values[window.end - 1]);
+        Piece { interval, mass: sorted.weight_of(sorted.indices_of(interval)) / sorted.total() }
+    };
+    windows.into_iter().map(piece).collect()
+}
+
+/// Finds the level by counting draws, then gives each segment the narrowest window for its share.
+fn at_common_level(sorted: &Sorted, segments: &[Range<usize>], wanted: f64) -> (f64, Vec<Range<usize>>) {
+    let values = sorted.values();
+    let cell = sorted.lattice_step().unwrap_or(0.0);
+    let weights_at = |level: f64| -> Vec<f64> {
+        let weight = |window: Range<usize>| {
+            if window.len() > 1 || cell > 0.0 { sorted.weight_of(window) } else { 0.0 }
+        };
+        segments.iter().map(|segment| weight(densest(sorted, segment.clone(), level, cell))).collect()
+    };
+    let lowest = 1e-3 * sorted.total() / sorted.len() as f64 / (values[values.len() - 1] - values[0] + cell);
+    let (mut low, mut high) = (lowest, lowest * 1e30);
+    let (mut more, mut fewer) = (
+        segments.iter().map(|segment| sorted.weight_of(segment.clone())).collect(),
+        vec![0.0; segments.len()],
+    );
+    while high / low > 1.001 {
+        let level = low.sqrt() * high.sqrt();
+        let weights = weights_at(level);
+        if weights.iter().sum::<f64>() > wanted {
+            (low, more) = (level, weights)
+        } else {
+            (high, fewer) = (level, weights)
+        }
+    }
+    // Between the two levels the windows jump, so the segment that jumps most makes up the rest.
+    let mut missing = wanted - fewer.iter().sum::<f64>();
+    let mut by_jump: Vec<usize> = (0..segments.len()).collect();
+    by_jump.sort_by(|&a, &b| (more[b] - fewer[b]).total_cmp(&(more[a] - fewer[a])));
+    let mut windows = Vec::new();
+    for i in by_jump {
+        let added = missing.clamp(0.0, (more[i] - fewer[i]).max(0.0));
+        let is_last = missing >= 0.0 && missing < more[i] - fewer[i];
+        if is_last || fewer[i] + added > 0.0 {
+            windows.push(narrowest(
+                sorted,
+                segments[i].clone(),
+                (fewer[i] + added) * if is_last { 1.0 } else { 1.0 - 1e-11 },
+            ));
+        }
+        missing = if is_last { -1.0 } else { missing - added };
+    }
+    (low, windows)
+}
+
+/// The mode of each segment and its height: the commonest value of a count, and otherwise a kernel estimate's peak.
+pub(super) fn peaks(sorted: &Sorted, valleys: &[Valley]) -> Vec<(f64, f64)> {
+    let (values, step) = (sorted.values(), sorted.lattice_step());
+    let peak = |segment: Range<usize>| {
+        let weight = sorted.weight_of(segment.clone());
+        let core = narrowest(sorted, segment.clone(), 0.3 * weight);
+        let (start, width) = (values[core.start], values[core.end - 1] - values[core.start]);
+        if width == 0.0 || step.is_some_and(|step| width < 10.0 * step) {
+            let mut next = segment.start;
+            let runs = values[segment].chunk_by(|a, b| a == b).map(|run| {
+                next += run.len();
+                (run[0], sorted.weight_of(next - run.len()..next) / step.unwrap_or(f64::MIN_POSITIVE.sqrt()))
+            });
+            return runs.fold((start, 0.0), |best, run| if run.1 > best.1 { run } else { best });
+        }
+        let bandwidth = 1.1 * width * (segment.len() as f64).powf(-1.0 / 7.0);
+        let (x, height) = kernel_peak(sorted, segment, start + width / 2.0, bandwidth);
+        (step.map_or(x, |step| values[0] + ((x - values[0]) / step).round() * step), height)
+    };
+    segments(sorted, valleys).into_iter().map(peak).collect()
+}
+
+/// The peak near `centre` of a binned Gaussian kernel estimate, corrected for the ends of the draws' range.
+fn kernel_peak(sorted: &Sorted, segment: Range<usize>, centre: f64, bandwidth: f64) -> (f64, f64) {
+    const BINS: usize = 64;
+    const REACH: usize = 9;
+    let values = &sorted.values()[segment.clone()];
+    let (least, most, bin) = (values[0], values[values.len() - 1], bandwidth / 3.0);
+    let start = (centre - bin * BINS as f64 / 2.0).max(least);
+    let edge = |i: usize| start + bin * i as f64;
+    let positions: [usize; BINS + 1] =
+        std::array::from_fn(|i| segment.start + values.partition_point(|&x| x < edge(i)));
+    let kernel: [f64; REACH + 1] = std::array::from_fn(|i| (-0.5 * (i as f64 / 3.0).powi(2)).exp());
+    let heights: [f64; BINS] = std::array::from_fn(|i| {
+        let (mut weight, mut length) = (0.0, 0.0);
+        for j in i.saturating_sub(REACH)..(i + REACH + 1).min(BINS) {
+            weight += kernel[i.abs_diff(j)] * sorted.weight_of(positions[j]..positions[j + 1]);
+            length += kernel[i.abs_diff(j)] * (most - edge(j)).clamp(0.0, bin);
+        }
+        if edge(i) < most { weight / length } else { 0.0 }
+    });
+    let top = (0..BINS).fold(0, |top, i| if heights[i] > heights[top] { i } else { top });
+    let shift = match (heights.get(top.wrapping_sub(1)), heights.get(top + 1)) {
+        (Some(left), Some(&right)) if right > 0.0 => {
+            0.5 * (right - left) / (2.0 * heights[top] - left - right)
+        }
+        (None, _) if start == least => -0.5,
+        _ => 0.5,
+    };
+    ((edge(top) + bin * (0.5 + shift)).clamp(least, most), heights[top])
+}
+
+/// The Monte Carlo error of each piece's ends: their spread over 15 balanced halves of 16 consecutive blocks.
+///
+/// Blocks keep the autocorrelation, and halves, unlike a formula in the density, also follow the slow
+/// cube-root convergence of a narrowest window.
+pub(super) fn end_errors(sorted: &Sorted, region: &Region) -> Vec<[Option<f64>; 2]> {
+    let windows: Vec<Range<usize>> =
+        region.pieces().iter().map(|piece| sorted.indices_of(piece.interval)).collect();
+    let errors = |(i, window): (usize, &Range<usize>)| {
+        let start = if i == 0 { 0 } else { (windows[i - 1].end + window.start) / 2 };
+        let end = windows.get(i + 1).map_or(sorted.len(), |next| (window.end + next.start) / 2);
+        if sorted.len() < 64 { [None; 2] } else { half_sample_spread(sorted, start..end, window.clone()) }
+    };
+    windows.iter().enumerate().map(errors).collect()
+}
+
+fn half_sample_spread(sorted: &Sorted, segment: Range<usize>, window: Range<usize>) -> [Option<f64>; 2] {
+    const BLOCKS: usize = 16;
+    let (values, order) = (sorted.values(), sorted.order());
+    let per_index = ((BLOCKS as u64) << 40) / (u64::from(order.iter().copied().max().unwrap_or(0)) + 1);
+    let block = |i: usize| ((u64::from(order[i]) * per_index) >> 40) as usize % BLOCKS;
+    let mut block_weights = [0.0; BLOCKS];
+    segment.clone().for_each(|i| block_weights[block(i)] += sorted.weight_of(i..i + 1));
+    let outside_share = 1.0 - sorted.weight_of(window) / sorted.weight_of(segment.clone());
+    let mut sides: [Vec<(f64, f64)>; 2] = Default::default();
+    let mut ends: Vec<[f64; 2]> = Vec::new();
+    for half in 1..BLOCKS {
+        // Walsh functions: each takes half of the blocks, and any two share a quarter.
+        let taken: [f64; BLOCKS] = std::array::from_fn(|block| f64::from((block & half).count_ones() % 2));
+        let outside = outside_share
+            * taken.iter().zip(block_weights).map(|(taken, weight)| taken * weight).sum::<f64>();
+        // Each side lists the ends that it could give, with the weight that they leave out.
+        for (side, list) in sides.iter_mut().enumerate() {
+            let (mut count, mut left_out) = (0, 0.0);
+            for step in 0..segment.len() {
+                let i = if side == 0 { segment.start + step } else { segment.end - 1 - step };
+                if count == list.len() {
+                    list.resize(2 * count + 64, (0.0, 0.0));
+                }
+                list[count] = (values[i], left_out);
+                let is_taken = taken[block(i)];
+                (count, left_out) =
+                    (count + usize::from(is_taken > 0.0), left_out + is_taken * sorted.weight_of(i..i + 1));
+                if left_out > outside {
+                    break;
+                }
+            }
+            list.truncate(count);
+        }
+        let (mut upper, mut best) = (sides[1].len(), [f64::NEG_INFINITY, f64::INFINITY]);
+        for &(lower, below) in sides[0].iter().filter(|_| !sides[1].is_empty()) {
+            while upper > 1 && below + sides[1][upper - 1].1 > outside {
+                upper -= 1;
+            }
+            if sides[1][upper - 1].0 - lower < best[1] - best[0] {
+                best = [lower, sides[1][upper - 1].0];
+            }
+        }
+        ends.extend(best[0].is_finite().then_some(best));
+    }
+    [0, 1].map(|side| {
+        let mean = ends.iter().map(|end| end[side]).sum::<f64>() / ends.len() as f64;
+        (ends.len() > 1).then(|| {
+            (ends.iter().map(|end| (end[side] - mean).powi(2)).sum::<f64>() / (ends.len() - 1) as f64).sqrt()
+        })
+    })
+}

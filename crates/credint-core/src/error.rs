@@ -1,0 +1,91 @@
+//! The one error type of the libraries.
+
+/// The result of anything that can be refused or can fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why there is no answer.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A number is outside its range.
+    #[error("{name} must be {requirement}, not {}", Brief(*value))]
+    Parameter {
+        /// What the number is.
+        name: &'static str,
+        /// The number given.
+        value: f64,
+        /// What it should have been.
+        requirement: &'static str,
+    },
+    /// The question has no answer, as with an improper density or an infinite expected loss.
+    #[error("{0}")]
+    NoAnswer(String),
+    /// A transform is constant over a real share of the mass, so its result has no density.
+    #[error("the function is constant over part of the posterior, so the result has no density")]
+    PointMass,
+    /// A solver could not meet its tolerance on the named quantity.
+    #[error("{0} cannot be computed to full accuracy in double precision")]
+    Accuracy(&'static str),
+}
+
+/// Checks of a parameter, each of which returns the value or an [`Error::Parameter`].
+pub mod check {
+    use super::{Error, Result};
+
+    /// The largest shape or count. Above it, doubles no longer hold every integer with room to spare.
+    pub const LARGEST_SHAPE: f64 = 1e15;
+
+    /// Passes `value` if `holds`.
+    pub fn that(holds: bool, name: &'static str, value: f64, requirement: &'static str) -> Result<f64> {
+        if holds { Ok(value) } else { Err(Error::Parameter { name, value, requirement }) }
+    }
+
+    /// Neither infinite nor NaN.
+    pub fn finite(name: &'static str, value: f64) -> Result<f64> {
+        that(value.is_finite(), name, value, "a finite number")
+    }
+
+    /// Finite and above zero.
+    pub fn positive(name: &'static str, value: f64) -> Result<f64> {
+        that(value > 0.0 && value.is_finite(), name, value, "positive and finite")?;
+        that((1e-300..=1e300).contains(&value), name, value, "between 1e-300 and 1e300")
+    }
+
+    /// Finite and not below zero.
+    pub fn non_negative(name: &'static str, value: f64) -> Result<f64> {
+        that(value >= 0.0 && value.is_finite(), name, value, "zero or positive, and finite")
+    }
+
+    /// Positive, and in the range where the special functions are accurate.
+    pub fn shape(name: &'static str, value: f64) -> Result<f64> {
+        positive(name, value)?;
+        that((1e-30..=LARGEST_SHAPE).contains(&value), name, value, "between 1e-30 and 1e15")
+    }
+
+    /// A whole number from zero up.
+    pub fn count(name: &'static str, value: f64) -> Result<f64> {
+        let whole = (0.0..=LARGEST_SHAPE).contains(&value) && value as i64 as f64 == value;
+        that(whole, name, value, "a whole number from 0 to 1e15")
+    }
+
+    /// From zero to one.
+    pub fn probability(name: &'static str, value: f64) -> Result<f64> {
+        that((0.0..=1.0).contains(&value), name, value, "between 0 and 1")
+    }
+}
+
+/// Shows a number in a message: at most ten digits, with an exponent only where it helps.
+#[derive(Debug, Clone, Copy)]
+pub struct Brief(pub f64);
+
+impl std::fmt::Display for Brief {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let digits = f.precision().unwrap_or(10).saturating_sub(1);
+        let rounded: f64 = format!("{:.digits$e}", self.0).parse().unwrap_or(self.0);
+        if rounded == 0.0 || (1e-4..1e12).contains(&rounded.abs()) {
+            write!(f, "{}", rounded + 0.0)
+        } else {
+            write!(f, "{rounded:e}")
+        }
+    }
+}

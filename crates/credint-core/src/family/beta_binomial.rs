@@ -1,0 +1,126 @@
+use std::sync::OnceLock;
+
+use super::{Beta, count_methods};
+use crate::numeric::{Mesh, landmarks, summation};
+use crate::{Formula, Point, Result, Support, Tails, Univariate, check};
+
+/// The number of successes in `n` trials that share one probability, itself Beta(a, b).
+#[derive(Debug, Clone)]
+pub struct BetaBinomial {
+    n: f64,
+    probability: Beta,
+    /// The cdf has no closed form, so it is summed once between landmarks: each entry is k and the tails at k.
+    checkpoints: OnceLock<Vec<(f64, Tails)>>,
+}
+
+/// Up to this many trials, every count is a checkpoint.
+const SHORT: f64 = 256.0;
+
+impl BetaBinomial {
+    /// Fails unless `n` is a whole number and both shapes are positive.
+    pub fn new(n: f64, a: f64, b: f64) -> Result<Self> {
+        Ok(Self { n: check::count("n", n)?, probability: Beta::new(a, b)?, checkpoints: OnceLock::new() })
+    }
+
+    /// By Bayes' rule at the posterior mean, where all three densities are accurate.
+    fn ln_probability(&self, k: f64) -> f64 {
+        let (a, b) = (self.probability.a() + k, self.probability.b() + (self.n - k));
+        if self.probability.a() == 1.0 && self.probability.b() == 1.0 {
+            return -self.n.ln_1p();
+        }
+        let p = if a < b { (a / (a + b)).into() } else { Point::ONE - b / (a + b) };
+        let likelihood = Beta::unchecked(k + 1.0, self.n - k + 1.0).ln_density_at(p) - self.n.ln_1p();
+        likelihood + self.probability.ln_density_at(p) - Beta::unchecked(a, b).ln_density_at(p)
+    }
+
+    fn sum(&self, from: f64, to: f64) -> f64 {
+        summation::sum(from, to, &[], &|k| self.ln_probability(k).exp()).unwrap_or(f64::NAN)
+    }
+
+    fn checkpoints(&self) -> &[(f64, Tails)] {
+        self.checkpoints.get_or_init(|| {
+            let mut counts: Vec<f64> = if self.n <= SHORT {
+                (0..self.n as u32).map(f64::from).collect()
+            } else {
+                Mesh::new(-1.0, self.n, [], self.landmarks())
+                    .graded()
+                    .marks
+                    .into_iter()
+                    .map(f64::floor)
+                    .collect()
+            };
+            counts.insert(0, -1.0);
+            counts.push(self.n);
+            counts.dedup();
+            let masses: Vec<f64> = if self.n <= SHORT {
+                self.all_probabilities()
+            } else {
+                counts.windows(2).map(|pair| self.sum(pair[0] + 1.0, pair[1])).collect()
+            };
+            counts.into_iter().zip(Tails::between_masses(&masses)).collect()
+        })
+    }
+
+    /// Every probability, by their ratios outward from the mean.
+    fn all_probabilities(&self) -> Vec<f64> {
+        let (n, a, b) = (self.n, self.probability.a(), self.probability.b());
+        let ratio = |k: f64| (n - k) * (a + k) / ((k + 1.0) * (b + (n - k - 1.0)));
+        let start = (n * a / (a + b)).round() as usize;
+        let mut all = vec![self.ln_probability(start as f64).exp(); n as usize + 1];
+        (start..n as usize).for_each(|k| all[k + 1] = all[k] * ratio(k as f64));
+        (0..start).rev().for_each(|k| all[k] = all[k + 1] / ratio(k as f64));
+        all
+    }
+
+    fn tails_at(&self, k: f64) -> Tails {
+        let checkpoints = self.checkpoints();
+        let next = checkpoints.partition_point(|&(count, _)| count <= k).clamp(1, checkpoints.len() - 1);
+        let ((before, at_before), (after, at_after)) = (checkpoints[next - 1], checkpoints[next]);
+        if before == k {
+            return at_before;
+        }
+        Tails::from_smaller(
+            at_before.below < at_after.above,
+            || at_before.below + self.sum(before + 1.0, k),
+            || at_after.above + self.sum(k + 1.0, after),
+        )
+    }
+
+    fn variance(&self) -> f64 {
+        let (a, b) = (self.probability.a(), self.probability.b());
+        self.n * a * b * (a + b + self.n) / ((a + b).powi(2) * (a + b + 1.0))
+    }
+}
+
+impl Univariate for BetaBinomial {
+    count_methods!();
+
+    fn support(&self) -> Support {
+        Support::integer(0.0, self.n)
+    }
+
+    fn mean(&self) -> Result<Option<f64>> {
+        Ok(self.probability.mean()?.map(|p| self.n * p))
+    }
+
+    fn sd(&self) -> Result<Option<f64>> {
+        Ok(Some(self.variance().sqrt()))
+    }
+
+    /// Those of the beta with the same mean and variance as k / n.
+    fn landmarks(&self) -> Vec<f64> {
+        let (a, b) = (self.probability.a(), self.probability.b());
+        let shrink = (self.n + 1.0) / (a + b + self.n);
+        let share = Beta::unchecked(a * shrink, b * shrink);
+        landmarks::tidy(share.landmarks().into_iter().map(|p| (p * self.n).round()).collect())
+    }
+
+    fn formula(&self) -> Option<Formula> {
+        Formula::family("betabinomial", &[self.n, self.probability.a(), self.probability.b()])
+    }
+
+    #[cfg(feature = "rand")]
+    fn draw(&self, generator: &mut crate::simulate::Generator) -> Result<f64> {
+        super::Binomial::new(self.n, self.probability.draw(generator)?)?.draw(generator)
+    }
+}

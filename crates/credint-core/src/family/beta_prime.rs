@@ -1,0 +1,109 @@
+use super::{Beta, density_from_tangent};
+use crate::numeric::landmarks;
+use crate::pearson::{Expansion, Kernel, Pearson, Profile, Ratio, tuned};
+use crate::{Formula, Modes, Point, Result, Support, Tails, Tangent, Univariate, check};
+
+/// Density ∝ yᵃ⁻¹ (1 + y)⁻ᵃ⁻ᵇ for y = x / scale > 0: the odds of a beta, scaled.
+#[derive(Debug, Clone)]
+pub struct BetaPrime {
+    share: Beta,
+    scale: f64,
+}
+
+impl BetaPrime {
+    /// With scale 1. Fails unless both shapes are positive and at most 1e15.
+    pub fn new(a: f64, b: f64) -> Result<Self> {
+        Self::with_scale(a, b, 1.0)
+    }
+
+    /// Fails unless all three are positive.
+    pub fn with_scale(a: f64, b: f64, scale: f64) -> Result<Self> {
+        Ok(Self { share: Beta::new(a, b)?, scale: check::positive("the scale", scale)? })
+    }
+
+    fn share_at(&self, x: Point) -> Point {
+        if x.get() <= self.scale {
+            x / (x + self.scale)
+        } else {
+            Point::ONE - Point::from(self.scale) / (x + self.scale)
+        }
+    }
+}
+
+impl Univariate for BetaPrime {
+    density_from_tangent!();
+    tuned!();
+
+    fn support(&self) -> Support {
+        Support::POSITIVE
+    }
+
+    fn tangent(&self, x: Point) -> Tangent {
+        if x.get() < 0.0 || x.get() == f64::INFINITY {
+            return Tangent::OUTSIDE;
+        }
+        let (a, b) = (self.share.a(), self.share.b());
+        let ln_jacobian = -self.scale.ln() - 2.0 * (x.get() / self.scale).ln_1p();
+        let from_zero = if a == 1.0 { 0.0 } else { (a - 1.0) * (self.scale / x.get()) };
+        Tangent {
+            ln_density: self.share.ln_density_at(self.share_at(x)) + ln_jacobian,
+            slope: (from_zero - (b + 1.0)) / (x.get() + self.scale),
+        }
+        .or_outside()
+    }
+
+    fn tails(&self, x: Point) -> Tails {
+        if x.get() <= 0.0 { Tails::BEFORE } else { self.share.tails(self.share_at(x)) }
+    }
+
+    fn modes(&self) -> Result<Modes> {
+        Ok(Modes::one(self.scale * (self.share.a() - 1.0).max(0.0) / (self.share.b() + 1.0)))
+    }
+
+    fn mean(&self) -> Result<Option<f64>> {
+        Ok(Some(self.scale * self.share.a() / (self.share.b() - 1.0).max(0.0)))
+    }
+
+    fn sd(&self) -> Result<Option<f64>> {
+        let (a, b) = (self.share.a(), self.share.b());
+        Ok((b > 1.0).then(|| self.scale * (a * (a + (b - 1.0)) / (b - 2.0).max(0.0)).sqrt() / (b - 1.0)))
+    }
+
+    fn landmarks(&self) -> Vec<f64> {
+        let marks = landmarks::from_scores(|z| self.scale * self.share.rough_ln_odds(z).exp());
+        if self.share.b() < 1.0 {
+            super::with_mode(marks, self.scale * self.share.a().max(0.5))
+        } else {
+            marks
+        }
+    }
+
+    fn formula(&self) -> Option<Formula> {
+        let parameters = [self.share.a(), self.share.b(), self.scale];
+        Formula::family("betaprime", &parameters[..if self.scale == 1.0 { 2 } else { 3 }])
+    }
+}
+
+impl Pearson for BetaPrime {
+    fn profile(&self) -> Profile {
+        if self.share.a() > 1.0 { Profile::Peaked } else { Profile::Falling }
+    }
+
+    fn expansion(&self) -> Option<Expansion> {
+        let (near, far) = (self.share.a() - 1.0, self.share.b() + 1.0);
+        (near.min(far - 2.0) >= Expansion::LEAST_POWER).then(|| {
+            let mode = near / far;
+            let spread = (mode * (1.0 + mode) / far).sqrt();
+            let p = (1.0 + 2.0 * mode) / (far * spread);
+            Expansion { mode: self.scale * mode, scale: self.scale * spread, p, q: 1.0 / far, root: 0.0 }
+        })
+    }
+
+    fn kernel(&self) -> Option<Kernel> {
+        Kernel::beta(self.share.a(), self.share.b(), [-1.0, 1.0])
+    }
+
+    fn value_at(&self, Ratio { top, bottom }: Ratio) -> f64 {
+        self.scale * (top / bottom)
+    }
+}

@@ -1,0 +1,55 @@
+use super::{Beta, count_landmarks, count_methods};
+use crate::{Formula, Result, Support, Tails, Univariate, check};
+
+/// The number of successes in `n` trials, each with probability `p`.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Binomial {
+    n: f64,
+    p: f64,
+}
+
+impl Binomial {
+    /// Fails unless `n` is a whole number and `p` is from 0 to 1.
+    pub fn new(n: f64, p: f64) -> Result<Self> {
+        Ok(Self { n: check::count("n", n)?, p: check::probability("p", p)? })
+    }
+
+    fn ln_probability(&self, k: f64) -> f64 {
+        Beta::unchecked(k + 1.0, self.n - k + 1.0).ln_density(self.p) - self.n.ln_1p()
+    }
+
+    fn tails_at(&self, k: f64) -> Tails {
+        Beta::unchecked(k + 1.0, self.n - k).tails(self.p.into()).swapped()
+    }
+}
+
+impl Univariate for Binomial {
+    count_methods!();
+
+    fn support(&self) -> Support {
+        Support::integer(if self.p == 1.0 { self.n } else { 0.0 }, if self.p == 0.0 { 0.0 } else { self.n })
+    }
+
+    fn mean(&self) -> Result<Option<f64>> {
+        Ok(Some(self.n * self.p))
+    }
+
+    fn sd(&self) -> Result<Option<f64>> {
+        Ok(Some((self.n * self.p * (1.0 - self.p)).sqrt()))
+    }
+
+    fn landmarks(&self) -> Vec<f64> {
+        let marks = count_landmarks(self.n * self.p.min(1.0 - self.p), self.n * self.p * (1.0 - self.p));
+        if self.p <= 0.5 { marks } else { marks.into_iter().rev().map(|k| self.n - k).collect() }
+    }
+
+    fn formula(&self) -> Option<Formula> {
+        Formula::family("binomial", &[self.n, self.p])
+    }
+
+    #[cfg(feature = "rand")]
+    fn draw(&self, generator: &mut crate::simulate::Generator) -> Result<f64> {
+        crate::simulate::draw(rand_distr::Binomial::new(self.n as u64, self.p), generator)
+            .map(|k: u64| k as f64)
+    }
+}

@@ -1,0 +1,106 @@
+//! The named families. Each file gives the density, the constructor, then the trait.
+
+mod beta;
+mod beta_binomial;
+mod beta_prime;
+mod binomial;
+mod exponential;
+mod gamma;
+mod inverse_gamma;
+mod laplace;
+mod log_normal;
+mod negative_binomial;
+mod normal;
+mod pareto;
+mod poisson;
+mod student_t;
+mod uniform;
+
+pub use beta::Beta;
+pub use beta_binomial::BetaBinomial;
+pub use beta_prime::BetaPrime;
+pub use binomial::Binomial;
+pub use exponential::Exponential;
+pub use gamma::Gamma;
+pub use inverse_gamma::{InverseGamma, RootInverseGamma};
+pub use laplace::Laplace;
+pub use log_normal::LogNormal;
+pub use negative_binomial::NegativeBinomial;
+pub use normal::Normal;
+pub use pareto::Pareto;
+pub use poisson::Poisson;
+pub use student_t::StudentT;
+pub use uniform::Uniform;
+
+/// `ln_density_at`, for a family whose slope comes almost free with its density.
+macro_rules! density_from_tangent {
+    () => {
+        crate::univariate::in_doubles!();
+
+        #[inline]
+        fn ln_density_at(&self, x: crate::Point) -> f64 {
+            self.tangent(x).ln_density
+        }
+    };
+}
+pub(crate) use density_from_tangent;
+
+/// Both quantiles, for a family with a method `at_tail` that takes the smaller tail.
+macro_rules! quantiles_in_closed_form {
+    () => {
+        fn quantile(&self, p: f64) -> crate::Result<f64> {
+            Ok(self.at_tail(crate::numeric::invert::Tail::Below(p).smaller()?))
+        }
+
+        fn upper_quantile(&self, p: f64) -> crate::Result<f64> {
+            Ok(self.at_tail(crate::numeric::invert::Tail::Above(p).smaller()?))
+        }
+    };
+}
+use quantiles_in_closed_form;
+
+/// The methods of a count that follow from `ln_probability(k)` and `tails_at(k)`, both for k inside the support.
+macro_rules! count_methods {
+    () => {
+        crate::univariate::quantiles_from_landmarks!();
+
+        fn ln_density(&self, x: f64) -> f64 {
+            if x.fract() == 0.0 && self.support().holds(x.into()) {
+                self.ln_probability(x)
+            } else {
+                f64::NEG_INFINITY
+            }
+        }
+
+        fn cdf(&self, x: f64) -> f64 {
+            self.tails(x.into()).below
+        }
+
+        fn sf(&self, x: f64) -> f64 {
+            self.tails(x.into()).above
+        }
+
+        fn tails(&self, x: crate::Point) -> crate::Tails {
+            match x.floor() {
+                k if k < self.support().lower => crate::Tails::BEFORE,
+                k if k >= self.support().upper => crate::Tails::AFTER,
+                k => self.tails_at(k),
+            }
+        }
+    };
+}
+use count_methods;
+
+/// Landmarks of a count, from the gamma with its mean and variance.
+fn count_landmarks(mean: f64, variance: f64) -> Vec<f64> {
+    let (mean, variance) = (mean + 0.5, variance + 0.25);
+    let shape = mean * mean / variance;
+    crate::numeric::landmarks::from_scores(|z| {
+        (mean * crate::numeric::landmarks::gamma_ln_ratio(shape, z).exp()).floor()
+    })
+}
+
+/// Adds landmarks around a peak that holds so little of a heavy tail's mass that normal scores step over it.
+fn with_mode(marks: Vec<f64>, mode: f64) -> Vec<f64> {
+    crate::numeric::landmarks::pool([marks, (-4..=4).map(|i| mode * 2f64.powi(i)).collect()])
+}

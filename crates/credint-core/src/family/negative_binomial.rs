@@ -1,0 +1,63 @@
+use super::{Beta, count_landmarks, count_methods};
+use crate::{Formula, Point, Result, Support, Tails, Univariate, check};
+
+/// The number of failures before the `r`-th success, each trial succeeding with probability `p`.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct NegativeBinomial {
+    r: f64,
+    /// A point, since a posterior predictive's p can be within 1e-12 of 1.
+    p: Point,
+}
+
+impl NegativeBinomial {
+    /// `r` may be fractional. Fails unless it is positive, `p` is above 0 and at most 1, and the mean is at most 1e14.
+    pub fn new(r: f64, p: impl Into<Point>) -> Result<Self> {
+        let p = p.into();
+        check::that(p.get() > 0.0 && p <= Point::ONE, "p", p.get(), "above 0 and at most 1")?;
+        let this = Self { r: check::shape("r", r)?, p };
+        check::that(this.average() <= 1e14, "the mean", this.average(), "at most 1e14")?;
+        Ok(this)
+    }
+
+    fn average(&self) -> f64 {
+        self.r * Point::ONE.minus(self.p) / self.p.get()
+    }
+
+    fn ln_probability(&self, k: f64) -> f64 {
+        Beta::unchecked(self.r, k + 1.0).ln_density_at(self.p) + (self.p.get() / (self.r + k)).ln()
+    }
+
+    fn tails_at(&self, k: f64) -> Tails {
+        Beta::unchecked(self.r, k + 1.0).tails(self.p)
+    }
+}
+
+impl Univariate for NegativeBinomial {
+    count_methods!();
+
+    fn support(&self) -> Support {
+        Support::integer(0.0, if self.p == Point::ONE { 0.0 } else { f64::INFINITY })
+    }
+
+    fn mean(&self) -> Result<Option<f64>> {
+        Ok(Some(self.average()))
+    }
+
+    fn sd(&self) -> Result<Option<f64>> {
+        Ok(Some((self.average() / self.p.get()).sqrt()))
+    }
+
+    fn landmarks(&self) -> Vec<f64> {
+        count_landmarks(self.average(), self.average() / self.p.get())
+    }
+
+    fn formula(&self) -> Option<Formula> {
+        Formula::family("negbinomial", &[self.r, self.p.get()])
+    }
+
+    #[cfg(feature = "rand")]
+    fn draw(&self, generator: &mut crate::simulate::Generator) -> Result<f64> {
+        let rate = super::Gamma::unchecked(self.r, 1.0).draw(generator)? * self.average() / self.r;
+        super::Poisson::new(rate)?.draw(generator)
+    }
+}

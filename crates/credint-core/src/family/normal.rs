@@ -1,0 +1,96 @@
+use super::{density_from_tangent, quantiles_in_closed_form};
+use crate::numeric::invert::Tail;
+use crate::numeric::landmarks;
+use crate::numeric::special::{LN_SQRT_2PI, normal_tails};
+use crate::{
+    Formula, Interval, Mass, Modes, Point, Region, Result, Support, Tails, Tangent, Univariate, check,
+};
+
+/// Density ∝ e^(−z²/2) with z = (x − mean) / sd.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Normal {
+    mean: f64,
+    sd: f64,
+    ln_peak: f64,
+}
+
+impl Normal {
+    /// Takes the **standard deviation**, which must be positive.
+    pub fn new(mean: f64, sd: f64) -> Result<Self> {
+        Ok(Self {
+            mean: check::finite("the mean", mean)?,
+            sd: check::positive("the sd", sd)?,
+            ln_peak: -LN_SQRT_2PI - sd.ln(),
+        })
+    }
+
+    /// The mean.
+    pub fn location(&self) -> f64 {
+        self.mean
+    }
+
+    /// The standard deviation.
+    pub fn scale(&self) -> f64 {
+        self.sd
+    }
+
+    pub(super) fn at_score(&self, z: f64) -> f64 {
+        self.mean + self.sd * z
+    }
+
+    fn at_tail(&self, tail: Tail) -> f64 {
+        self.at_score(tail.normal_score())
+    }
+}
+
+impl Univariate for Normal {
+    density_from_tangent!();
+    quantiles_in_closed_form!();
+
+    fn support(&self) -> Support {
+        Support::REAL
+    }
+
+    #[inline]
+    fn tangent(&self, x: Point) -> Tangent {
+        let z = x.minus(self.mean) / self.sd;
+        Tangent { ln_density: self.ln_peak - 0.5 * z * z, slope: -z / self.sd }
+    }
+
+    fn tails(&self, x: Point) -> Tails {
+        normal_tails(x.minus(self.mean) / self.sd)
+    }
+
+    fn equal_tailed(&self, mass: Mass) -> Result<Interval> {
+        Ok(Interval::between(self.at_score(-mass.normal_score()), self.at_score(mass.normal_score())))
+    }
+
+    fn hpd(&self, mass: Mass) -> Result<Region> {
+        Ok(Region::single(self.equal_tailed(mass)?, mass.get()))
+    }
+
+    fn modes(&self) -> Result<Modes> {
+        Ok(Modes::one(self.mean))
+    }
+
+    fn mean(&self) -> Result<Option<f64>> {
+        Ok(Some(self.mean))
+    }
+
+    fn sd(&self) -> Result<Option<f64>> {
+        Ok(Some(self.sd))
+    }
+
+    fn landmarks(&self) -> Vec<f64> {
+        landmarks::from_scores(|z| self.at_score(z))
+    }
+
+    fn formula(&self) -> Option<Formula> {
+        Formula::family("normal", &[self.mean, self.sd])
+    }
+
+    #[cfg(feature = "rand")]
+    fn draw(&self, generator: &mut crate::simulate::Generator) -> Result<f64> {
+        crate::simulate::draw(rand_distr::Normal::new(self.mean, self.sd), generator)
+    }
+}

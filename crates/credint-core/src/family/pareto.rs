@@ -1,0 +1,99 @@
+use super::{Exponential, density_from_tangent, quantiles_in_closed_form};
+use crate::numeric::invert::Tail;
+use crate::numeric::landmarks;
+use crate::{
+    Formula, Interval, Mass, Modes, Point, Region, Result, Support, Tails, Tangent, Univariate, check,
+};
+
+/// Density ∝ x^(−shape − 1) for x ≥ scale.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Pareto {
+    /// The distribution of ln(x / scale).
+    ln_ratio: Exponential,
+    scale: f64,
+}
+
+impl Pareto {
+    /// Fails unless both are positive.
+    pub fn new(shape: f64, scale: f64) -> Result<Self> {
+        Ok(Self {
+            ln_ratio: Exponential::new(check::shape("the shape", shape)?)?,
+            scale: check::positive("the scale", scale)?,
+        })
+    }
+
+    /// The shape.
+    pub fn shape(&self) -> f64 {
+        self.ln_ratio.rate()
+    }
+
+    /// The scale, which is the least value.
+    pub fn scale(&self) -> f64 {
+        self.scale
+    }
+
+    fn at_ln_ratio(&self, ln_ratio: f64) -> f64 {
+        self.scale + self.scale * ln_ratio.exp_m1()
+    }
+
+    fn at_tail(&self, tail: Tail) -> f64 {
+        self.at_ln_ratio(self.ln_ratio.at_tail(tail))
+    }
+
+    fn ln_ratio_at(&self, x: Point) -> f64 {
+        match x.minus(self.scale) / self.scale {
+            f64::INFINITY => x.ln() - self.scale.ln(),
+            excess => excess.max(0.0).ln_1p(),
+        }
+    }
+}
+
+impl Univariate for Pareto {
+    density_from_tangent!();
+    quantiles_in_closed_form!();
+
+    fn support(&self) -> Support {
+        Support::continuous(self.scale, f64::INFINITY)
+    }
+
+    fn tangent(&self, x: Point) -> Tangent {
+        if x < self.scale.into() {
+            return Tangent::OUTSIDE;
+        }
+        Tangent {
+            ln_density: self.ln_ratio.ln_density(self.ln_ratio_at(x)) - x.ln(),
+            slope: -(self.shape() + 1.0) / x.get(),
+        }
+    }
+
+    fn tails(&self, x: Point) -> Tails {
+        self.ln_ratio.tails(self.ln_ratio_at(x).into())
+    }
+
+    fn hpd(&self, mass: Mass) -> Result<Region> {
+        Ok(Region::single(Interval::between(self.scale, self.quantile(mass.get())?), mass.get()))
+    }
+
+    fn modes(&self) -> Result<Modes> {
+        Ok(Modes::one(self.scale))
+    }
+
+    fn mean(&self) -> Result<Option<f64>> {
+        Ok(Some(self.scale * self.shape() / (self.shape() - 1.0).max(0.0)))
+    }
+
+    fn sd(&self) -> Result<Option<f64>> {
+        let shape = self.shape();
+        Ok((shape > 1.0).then(|| self.scale / (shape - 1.0) * (shape / (shape - 2.0).max(0.0)).sqrt()))
+    }
+
+    fn landmarks(&self) -> Vec<f64> {
+        landmarks::tidy(
+            self.ln_ratio.landmarks().into_iter().map(|ln_ratio| self.at_ln_ratio(ln_ratio)).collect(),
+        )
+    }
+
+    fn formula(&self) -> Option<Formula> {
+        Formula::family("pareto", &[self.shape(), self.scale])
+    }
+}

@@ -1,0 +1,131 @@
+use std::sync::OnceLock;
+
+use super::{Beta, density_from_tangent};
+use crate::numeric::invert::Tail;
+use crate::numeric::landmarks;
+use crate::numeric::special::{LN_SQRT_2PI, ln_rising_excess};
+use crate::pearson::{Expansion, Kernel, Pearson, Profile, Ratio, tuned};
+use crate::{Formula, Modes, Point, Result, Support, Tails, Tangent, Univariate, check};
+
+/// Density ∝ (1 + z²/df)^(−(df + 1)/2) with z = (x − location) / scale.
+#[derive(Debug, Clone)]
+pub struct StudentT {
+    df: f64,
+    location: f64,
+    scale: f64,
+    /// Lazy, because the tuned path never needs it.
+    ln_peak: OnceLock<f64>,
+}
+
+impl StudentT {
+    /// Fails unless `df` and `scale` are positive and `df` is at most 1e15.
+    pub fn new(df: f64, location: f64, scale: f64) -> Result<Self> {
+        Ok(Self {
+            df: check::shape("df", df)?,
+            location: check::finite("the location", location)?,
+            scale: check::positive("the scale", scale)?,
+            ln_peak: OnceLock::new(),
+        })
+    }
+
+    /// |z| / √df, whose square is the odds of a Beta(½, df/2).
+    fn root_odds(&self, x: Point) -> f64 {
+        (x.minus(self.location) / self.scale).abs() / self.df.sqrt()
+    }
+}
+
+impl Univariate for StudentT {
+    density_from_tangent!();
+    tuned!();
+
+    fn support(&self) -> Support {
+        Support::REAL
+    }
+
+    fn tangent(&self, x: Point) -> Tangent {
+        let ln_peak = *self
+            .ln_peak
+            .get_or_init(|| ln_rising_excess(self.df / 2.0, 0.5) - LN_SQRT_2PI - self.scale.ln());
+        let (r, z) = (self.root_odds(x), x.minus(self.location) / self.scale);
+        let fall = if r < 1e100 { (r * r).ln_1p() } else { 2.0 * r.ln() };
+        let slope = if z == 0.0 { 0.0 } else { -(self.df + 1.0) / (self.df / z + z) / self.scale };
+        Tangent { ln_density: ln_peak - 0.5 * (self.df + 1.0) * fall, slope }
+    }
+
+    fn tails(&self, x: Point) -> Tails {
+        let r = self.root_odds(x);
+        // Beyond 1e100 the odds would overflow, and the tail is an exact power law.
+        let odds = r.min(1e100).powi(2);
+        let share = if odds <= 1.0 { (odds / (1.0 + odds)).into() } else { Point::ONE - 1.0 / (1.0 + odds) };
+        let both = Beta::unchecked(0.5, self.df / 2.0).tails(share).above;
+        let outer = 0.5 * if r > 1e100 { both * (1e100 / r).powf(self.df) } else { both };
+        let tails = Tails { below: 1.0 - outer, above: outer };
+        if x.minus(self.location) > 0.0 { tails } else { tails.swapped() }
+    }
+
+    fn modes(&self) -> Result<Modes> {
+        Ok(Modes::one(self.location))
+    }
+
+    fn mean(&self) -> Result<Option<f64>> {
+        Ok((self.df > 1.0).then_some(self.location))
+    }
+
+    fn sd(&self) -> Result<Option<f64>> {
+        Ok((self.df > 1.0).then(|| self.scale * (self.df / (self.df - 2.0).max(0.0)).sqrt()))
+    }
+
+    fn landmarks(&self) -> Vec<f64> {
+        let at = |power: f64| {
+            landmarks::from_scores(|z| {
+                self.location + self.scale * (self.df * (z * z / power).exp_m1()).sqrt().copysign(z)
+            })
+        };
+        // The density's own scores resolve the peak; a heavy tail's mass lies further out.
+        if self.df < 5.0 { landmarks::pool([at(self.df + 1.0), at(self.df)]) } else { at(self.df) }
+    }
+
+    fn formula(&self) -> Option<Formula> {
+        Formula::family("t", &[self.df, self.location, self.scale])
+    }
+
+    #[cfg(feature = "rand")]
+    fn draw(&self, generator: &mut crate::simulate::Generator) -> Result<f64> {
+        Ok(self.location + self.scale * crate::simulate::draw(rand_distr::StudentT::new(self.df), generator)?)
+    }
+}
+
+impl Pearson for StudentT {
+    fn profile(&self) -> Profile {
+        Profile::Symmetric
+    }
+
+    fn expansion(&self) -> Option<Expansion> {
+        (self.df / 2.0 >= Expansion::LEAST_POWER).then(|| {
+            let q = 1.0 / (self.df + 1.0);
+            Expansion { mode: self.location, scale: self.scale * (self.df * q).sqrt(), p: 0.0, q, root: 0.0 }
+        })
+    }
+
+    fn kernel(&self) -> Option<Kernel> {
+        Kernel::beta(0.5, self.df / 2.0, [0.0, 0.0])
+    }
+
+    /// The kernel is folded, so this is a distance from the location.
+    fn value_at(&self, Ratio { top, bottom }: Ratio) -> f64 {
+        self.scale * (self.df * top / bottom).sqrt()
+    }
+
+    fn kernel_quantile(&self, kernel: &Kernel, tail: Tail) -> Option<f64> {
+        let (side, p) = match tail {
+            Tail::Below(p) => (-1.0, p),
+            Tail::Above(p) => (1.0, p),
+        };
+        let distance = if p == 0.5 {
+            0.0
+        } else {
+            self.value_at(kernel.quantile(Tail::Above(2.0 * p).smaller().ok()?)?)
+        };
+        Some(self.location + side * distance)
+    }
+}

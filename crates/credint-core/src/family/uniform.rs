@@ -1,0 +1,76 @@
+use super::{density_from_tangent, quantiles_in_closed_form};
+use crate::numeric::invert::Tail;
+use crate::{Formula, Point, Result, Support, Tails, Tangent, Univariate, check};
+
+/// A constant density from `lower` to `upper`.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Uniform {
+    lower: f64,
+    upper: f64,
+}
+
+impl Uniform {
+    /// Fails unless both ends are finite and in order.
+    pub fn new(lower: f64, upper: f64) -> Result<Self> {
+        check::finite("the lower end", lower)?;
+        check::that(
+            check::finite("the upper end", upper)? > lower,
+            "the upper end",
+            upper,
+            "above the lower end",
+        )?;
+        check::positive("the width", upper - lower)?;
+        Ok(Self { lower, upper })
+    }
+
+    fn width(&self) -> f64 {
+        self.upper - self.lower
+    }
+
+    fn at_tail(&self, tail: Tail) -> f64 {
+        match tail {
+            Tail::Below(p) => self.lower + p * self.width(),
+            Tail::Above(p) => self.upper - p * self.width(),
+        }
+    }
+}
+
+impl Univariate for Uniform {
+    density_from_tangent!();
+    quantiles_in_closed_form!();
+
+    fn support(&self) -> Support {
+        Support::continuous(self.lower, self.upper)
+    }
+
+    fn tangent(&self, x: Point) -> Tangent {
+        if self.support().holds(x) {
+            Tangent { ln_density: -self.width().ln(), slope: 0.0 }
+        } else {
+            Tangent::OUTSIDE
+        }
+    }
+
+    fn tails(&self, x: Point) -> Tails {
+        let share = |distance: f64| (distance / self.width()).clamp(0.0, 1.0);
+        Tails { below: share(x.minus(self.lower)), above: share(0.0 - x.minus(self.upper)) }
+    }
+
+    fn mean(&self) -> Result<Option<f64>> {
+        Ok(Some(self.at_tail(Tail::Below(0.5))))
+    }
+
+    fn sd(&self) -> Result<Option<f64>> {
+        Ok(Some(self.width() / 12f64.sqrt()))
+    }
+
+    fn landmarks(&self) -> Vec<f64> {
+        crate::numeric::landmarks::tidy(
+            (1..14).map(|i| self.at_tail(Tail::Below(f64::from(i) / 14.0))).collect(),
+        )
+    }
+
+    fn formula(&self) -> Option<Formula> {
+        Formula::family("uniform", &[self.lower, self.upper])
+    }
+}

@@ -1,0 +1,23 @@
+//! How a distribution would be written down.
+
+use smallvec::SmallVec;
+
+/// A distribution's description as data, for a caller to print in its own notation.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Formula {
+    /// A family and its parameters, in their usual order.
+    Family(&'static str, SmallVec<[f64; 3]>),
+    /// Weighted components.
+    Mixture(Vec<(f64, Formula)>),
+    /// A distribution kept between two bounds.
+    Truncated(Box<Formula>, f64, f64),
+    /// The caller's own words for a density or a transform.
+    Text(String),
+}
+
+impl Formula {
+    /// The family `name` with these parameters.
+    pub fn family(name: &'static str, parameters: &[f64]) -> Option<Self> {
+        Some(Self::Family(name, parameters.into()))
+    }
+}

@@ -1,0 +1,372 @@
+//! The number type in which users' functions are written.
+
+use std::ops::{Add, Div, Mul, Neg, Sub};
+
+use crate::Point;
+
+/// A number that carries what the solvers need to know about the function that made it.
+///
+/// Write a transform, density or loss as ordinary arithmetic on jets. The result has the value as a [`Point`],
+/// exact derivatives, the logarithm of a value that overflowed or underflowed, and a record of which side of
+/// each kink or pole was taken.
+///
+/// ```
+/// # use credint_core::Jet;
+/// let odds = |p: Jet| p / (1.0 - p);
+/// let at_half = odds(Jet::variable(0.5.into(), 1.0));
+/// assert_eq!((at_half.get(), at_half.slope()), (1.0, 4.0));
+/// ```
+#[derive(Debug, Clone, Copy)]
+pub struct Jet {
+    value: Point,
+    slope: f64,
+    curvature: f64,
+    /// Set only while the value is outside the range of doubles; `ln` is NaN otherwise.
+    far: Log,
+    branch: u64,
+}
+
+/// ln |value| and its derivative.
+#[derive(Debug, Clone, Copy)]
+struct Log {
+    ln: f64,
+    slope: f64,
+}
+
+const IN_RANGE: Log = Log { ln: f64::NAN, slope: 0.0 };
+
+impl Jet {
+    /// The argument of a function. Derivatives are per `step` of it, so a small step keeps them finite near a pole.
+    pub fn variable(value: Point, step: f64) -> Self {
+        Self { value, slope: step, curvature: 0.0, far: IN_RANGE, branch: 0 }
+    }
+
+    /// The value, as a double.
+    pub fn get(self) -> f64 {
+        self.value.get()
+    }
+
+    /// The value in full.
+    pub fn point(self) -> Point {
+        self.value
+    }
+
+    /// The first derivative.
+    pub fn slope(self) -> f64 {
+        self.slope
+    }
+
+    pub(crate) fn curvature(self) -> f64 {
+        self.curvature
+    }
+
+    /// Equal for two arguments unless a kink, a pole or the edge of a domain lies between them.
+    pub(crate) fn branch(self) -> u64 {
+        self.branch
+    }
+
+    /// ln |value|, even where the value has overflowed or underflowed.
+    pub(crate) fn ln_abs(self) -> f64 {
+        self.log().ln
+    }
+
+    fn is_far(self) -> bool {
+        !self.far.ln.is_nan()
+    }
+
+    fn is_negative(self) -> bool {
+        self.get() < 0.0 || (self.is_far() && self.get().is_sign_negative())
+    }
+
+    fn sign(self) -> f64 {
+        if self.is_negative() { -1.0 } else { 1.0 }
+    }
+
+    fn log(self) -> Log {
+        if self.is_far() {
+            self.far
+        } else {
+            Log { ln: (self.value * self.sign()).ln(), slope: self.slope / self.get() }
+        }
+    }
+
+    #[inline]
+    fn then(self, value: Point, slope: f64, curvature: f64) -> Self {
+        Self { value, slope, curvature, far: IN_RANGE, branch: self.branch }
+    }
+
+    #[inline]
+    fn joined(mut self, other: Self) -> Self {
+        self.branch = self.branch.rotate_left(7).wrapping_add(other.branch);
+        self
+    }
+
+    #[inline]
+    fn taking(mut self, side: bool) -> Self {
+        self.branch = (self.branch ^ u64::from(side)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        self
+    }
+
+    /// Replaces a result that left the range of doubles, or came from outside it, with one worked in logs.
+    #[inline]
+    fn or_in_logs(self, from_far: bool, in_logs: impl FnOnce() -> (f64, Log)) -> Self {
+        if !from_far && self.get().is_normal() {
+            return self;
+        }
+        let (sign, log) = in_logs();
+        if !log.ln.is_finite() {
+            return self;
+        }
+        let value = sign * log.ln.exp();
+        let far = if value.is_normal() { IN_RANGE } else { log };
+        Self { far, ..self.then(value.into(), value * log.slope, value * log.slope * log.slope) }
+    }
+
+    /// e to this power.
+    pub fn exp(self) -> Self {
+        let value = exp(self.value);
+        let slope = value.get() * self.slope;
+        self.then(value, slope, slope * self.slope + value.get() * self.curvature)
+            .or_in_logs(false, || (1.0, Log { ln: self.get(), slope: self.slope }))
+    }
+
+    /// The natural logarithm.
+    pub fn ln(self) -> Self {
+        let Log { ln, slope } = self.log();
+        let curvature =
+            if self.is_far() { -slope * slope } else { self.curvature / self.get() - slope * slope };
+        let value = if self.is_negative() { f64::NAN } else { ln };
+        self.then(value.into(), slope, curvature).taking(self.is_negative())
+    }
+
+    /// ln(1 + self).
+    pub fn ln_1p(self) -> Self {
+        (self + 1.0).ln()
+    }
+
+    /// The logarithm to base 10.
+    pub fn log10(self) -> Self {
+        self.ln() / std::f64::consts::LN_10
+    }
+
+    /// The square root.
+    pub fn sqrt(self) -> Self {
+        self.pow(0.5)
+    }
+
+    /// This number to a power.
+    pub fn pow(self, exponent: impl Into<Jet>) -> Self {
+        let exponent = exponent.into();
+        if exponent.slope != 0.0 || exponent.curvature != 0.0 {
+            return (exponent * self.ln()).exp();
+        }
+        let (n, x) = (exponent.get(), self.get());
+        if n == 2.0 {
+            return (self * self).joined(exponent);
+        }
+        let whole = n.fract() == 0.0;
+        let value = if (x - 1.0).abs() < 1e-3 {
+            exp((n * self.value.ln()).into())
+        } else {
+            let plain = if n == 0.5 { x.sqrt() } else { x.powf(n) };
+            if self.value.rest() == 0.0 {
+                plain.into()
+            } else {
+                Point::from(plain) * (Point::ONE + n * self.value.rest() / x)
+            }
+        };
+        let relative = if self.slope == 0.0 { 0.0 } else { self.slope / x };
+        let result = if x == 0.0 {
+            self.then(
+                value,
+                if n == 0.0 || self.slope == 0.0 { 0.0 } else { n * x.powf(n - 1.0) * self.slope },
+                0.0,
+            )
+        } else {
+            let scaled = n * value.get();
+            self.then(
+                value,
+                scaled * relative,
+                scaled * ((n - 1.0) * relative * relative + self.curvature / x),
+            )
+        };
+        result
+            .or_in_logs(self.is_far(), || {
+                let log = self.log();
+                (self.sign().powf(n), Log { ln: n * log.ln, slope: n * log.slope })
+            })
+            .taking(self.is_negative() && (n < 0.0 || !whole))
+            .joined(exponent)
+    }
+
+    /// The absolute value.
+    pub fn abs(self) -> Self {
+        if self.is_negative() { -self } else { self }.taking(self.is_negative())
+    }
+
+    /// The smaller of two numbers, or NaN if either is.
+    pub fn min(self, other: impl Into<Jet>) -> Self {
+        let other = other.into();
+        let swap = other.value < self.value || other.get().is_nan();
+        Self { branch: self.branch, ..if swap { other } else { self } }.joined(other).taking(swap)
+    }
+
+    /// The larger of two numbers, or NaN if either is.
+    pub fn max(self, other: impl Into<Jet>) -> Self {
+        -(-self).min(-other.into())
+    }
+
+    /// The sine.
+    pub fn sin(self) -> Self {
+        let (sin, cos) = self.get().sin_cos();
+        self.wave(sin, cos)
+    }
+
+    /// The cosine.
+    pub fn cos(self) -> Self {
+        let (sin, cos) = self.get().sin_cos();
+        self.wave(cos, -sin)
+    }
+
+    fn wave(self, height: f64, rise: f64) -> Self {
+        // At a crest the height rounds to ±1, and the distance from it is in the rise.
+        let crest = height.signum();
+        let value = if rise.abs() < 0.1 {
+            Point::sum(crest, -crest * rise * rise / (1.0 + height.abs()))
+        } else {
+            height.into()
+        };
+        let rest = if self.get().abs() < 1e8 { self.value.rest() } else { 0.0 };
+        let curvature = rise * self.curvature - height * self.slope * self.slope;
+        self.then(value + rise * rest, (rise - height * rest) * self.slope, curvature)
+    }
+
+    /// ln(self / (1 − self)).
+    pub fn logit(self) -> Self {
+        (self / (1.0 - self)).ln()
+    }
+
+    /// 1 / (1 + e^−self).
+    pub fn invlogit(self) -> Self {
+        1.0 / (1.0 + (-self).exp())
+    }
+
+    /// One where the number is above zero and zero elsewhere, with the jump recorded.
+    pub fn step(self) -> Self {
+        let above = self.get() > 0.0;
+        let value = if self.get().is_nan() { f64::NAN } else { f64::from(u8::from(above)) };
+        self.then(value.into(), 0.0, 0.0).taking(above)
+    }
+}
+
+fn exp(x: Point) -> Point {
+    if x.get().abs() < 0.1 {
+        Point::sum(1.0, x.get().exp_m1())
+    } else if x.get().abs() < 750.0 {
+        Point::from(x.get().exp()) * (Point::ONE + x.rest())
+    } else {
+        x.get().exp().into()
+    }
+}
+
+impl From<f64> for Jet {
+    #[inline]
+    fn from(constant: f64) -> Self {
+        Self::variable(constant.into(), 0.0)
+    }
+}
+
+impl From<Point> for Jet {
+    fn from(constant: Point) -> Self {
+        Self::variable(constant, 0.0)
+    }
+}
+
+impl Neg for Jet {
+    type Output = Self;
+
+    #[inline]
+    fn neg(self) -> Self {
+        Self { value: -self.value, slope: -self.slope, curvature: -self.curvature, ..self }
+    }
+}
+
+impl<T: Into<Jet>> Add<T> for Jet {
+    type Output = Self;
+
+    #[inline]
+    fn add(self, other: T) -> Self {
+        let other = other.into();
+        self.then(self.value + other.value, self.slope + other.slope, self.curvature + other.curvature)
+            .joined(other)
+            .or_in_logs(false, || {
+                let (large, small) =
+                    if self.ln_abs() >= other.ln_abs() { (self, other) } else { (other, self) };
+                let (a, b) = (large.log(), small.log());
+                let ratio = large.sign() * small.sign() * (b.ln - a.ln).exp();
+                let slope = if ratio == 0.0 { a.slope } else { (a.slope + ratio * b.slope) / (1.0 + ratio) };
+                (large.sign(), Log { ln: a.ln + ratio.ln_1p(), slope })
+            })
+    }
+}
+
+impl<T: Into<Jet>> Sub<T> for Jet {
+    type Output = Self;
+
+    #[inline]
+    fn sub(self, other: T) -> Self {
+        self.add(-other.into())
+    }
+}
+
+impl<T: Into<Jet>> Mul<T> for Jet {
+    type Output = Self;
+
+    #[inline]
+    fn mul(self, other: T) -> Self {
+        let other = other.into();
+        let (a, b) = (self.get(), other.get());
+        let curvature = self.curvature * b + 2.0 * self.slope * other.slope + a * other.curvature;
+        self.then(self.value * other.value, self.slope * b + a * other.slope, curvature)
+            .joined(other)
+            .or_in_logs(self.is_far() || other.is_far(), || {
+                let (a, b) = (self.log(), other.log());
+                (self.sign() * other.sign(), Log { ln: a.ln + b.ln, slope: a.slope + b.slope })
+            })
+    }
+}
+
+impl<T: Into<Jet>> Div<T> for Jet {
+    type Output = Self;
+
+    #[inline]
+    fn div(self, other: T) -> Self {
+        let other = other.into();
+        let value = self.value / other.value;
+        let (quotient, divisor) = (value.get(), other.get());
+        let relative = other.slope / divisor;
+        let slope = self.slope / divisor - quotient * relative;
+        let curvature = (self.curvature - quotient * other.curvature) / divisor - 2.0 * slope * relative;
+        self.then(value, slope, curvature).joined(other).taking(other.is_negative()).or_in_logs(
+            self.is_far() || other.is_far(),
+            || {
+                let (a, b) = (self.log(), other.log());
+                (self.sign() * other.sign(), Log { ln: a.ln - b.ln, slope: a.slope - b.slope })
+            },
+        )
+    }
+}
+
+macro_rules! constant_on_the_left {
+    ($($operator:ident $method:ident),*) => {$(
+        impl $operator<Jet> for f64 {
+            type Output = Jet;
+
+            #[inline]
+            fn $method(self, other: Jet) -> Jet {
+                Jet::from(self).$method(other)
+            }
+        }
+    )*};
+}
+constant_on_the_left!(Add add, Sub sub, Mul mul, Div div);

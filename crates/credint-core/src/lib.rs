@@ -1,0 +1,38 @@
+#![doc = include_str!("../README.md")]
+
+#[cfg(feature = "statrs")]
+mod adapter;
+mod compose;
+pub mod draws;
+mod error;
+mod family;
+mod formula;
+pub mod hpd;
+mod jet;
+mod mass;
+pub mod numeric;
+mod pearson;
+mod point;
+mod region;
+#[cfg(feature = "rand")]
+pub mod simulate;
+mod summary;
+mod support;
+mod tails;
+mod univariate;
+
+#[cfg(feature = "statrs")]
+pub use adapter::{from_statrs, from_statrs_count};
+pub use compose::*;
+pub use error::{Brief, Error, Result, check};
+pub use family::*;
+pub use formula::Formula;
+pub use hpd::Landscape;
+pub use jet::Jet;
+pub use mass::Mass;
+pub use point::Point;
+pub use region::{Interval, Piece, Region};
+pub use summary::{Intervals, Modes, Summary};
+pub use support::{Kind, Support};
+pub use tails::{Tails, Tangent};
+pub use univariate::{Shared, Univariate};

@@ -1,0 +1,81 @@
+//! The standard description of a posterior.
+
+use smallvec::SmallVec;
+
+use crate::{Interval, Mass, Region, Result, Univariate};
+
+/// The median and both intervals at one mass, which are cheaper together than apart.
+#[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+pub struct Intervals {
+    /// The mass asked for.
+    pub mass: Mass,
+    /// The median.
+    pub median: f64,
+    /// The equal-tailed interval.
+    pub equal_tailed: Interval,
+    /// The highest-density region.
+    pub hpd: Region,
+}
+
+/// The peaks of a density.
+#[derive(Debug, Clone, PartialEq, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+pub struct Modes {
+    /// The highest peak, or the lowest in value of several that tie. None for a flat top or several poles.
+    pub highest: Option<f64>,
+    /// Every local mode, ascending. A flat top counts as its centre.
+    pub all: SmallVec<[f64; 2]>,
+}
+
+impl Modes {
+    /// A single peak.
+    pub fn one(mode: f64) -> Self {
+        Self { highest: Some(mode), all: SmallVec::from_buf_and_len([mode; 2], 1) }
+    }
+}
+
+/// Point estimates, spread and intervals.
+///
+/// ```
+/// # use credint_core::{Beta, Mass, Summary};
+/// let summary = Summary::of(&Beta::new(9.0, 5.0)?, &[Mass::new(0.95)?])?;
+/// assert_eq!(summary.modes.highest, Some(2.0 / 3.0));
+/// assert!(summary.intervals[0].hpd.width() < summary.intervals[0].equal_tailed.width());
+/// # Ok::<(), credint_core::Error>(())
+/// ```
+#[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+pub struct Summary {
+    /// The mean: infinite where one tail diverges, and None where both do.
+    pub mean: Option<f64>,
+    /// The standard deviation: infinite where the variance diverges, and None where the mean is not finite.
+    pub sd: Option<f64>,
+    /// The median.
+    pub median: f64,
+    /// The modes.
+    pub modes: Modes,
+    /// The intervals, one entry for each mass.
+    pub intervals: SmallVec<[Intervals; 1]>,
+}
+
+impl Summary {
+    /// Summarises `distribution` at each of `masses`.
+    pub fn of(distribution: &(impl Univariate + ?Sized), masses: &[Mass]) -> Result<Self> {
+        let mut intervals: SmallVec<[Intervals; 1]> = SmallVec::new();
+        for &mass in masses {
+            intervals.push(distribution.intervals(mass)?);
+        }
+        let median = match intervals.first() {
+            Some(first) => first.median,
+            None => distribution.quantile(0.5)?,
+        };
+        Ok(Self {
+            mean: distribution.mean()?,
+            sd: distribution.sd()?,
+            median,
+            modes: distribution.modes()?,
+            intervals,
+        })
+    }
+}

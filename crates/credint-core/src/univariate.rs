@@ -1,0 +1,227 @@
+//! The one trait.
+
+use std::sync::Arc;
+
+use crate::hpd::{self, Landscape};
+use crate::numeric::{expectation, invert, landmarks, local};
+use crate::{
+    Formula, Interval, Intervals, Kind, Mass, Modes, Point, Region, Result, Support, Tails, Tangent,
+};
+
+/// A distribution of any type that threads can share.
+pub type Shared = Arc<dyn Univariate + Send + Sync>;
+
+/// A distribution of one number.
+///
+/// Three methods are required. The rest follow from them, and are overridden for accuracy or speed.
+///
+/// ```
+/// use credint_core::{Mass, Support, Univariate};
+///
+/// struct Logistic;
+///
+/// impl Univariate for Logistic {
+///     fn support(&self) -> Support { Support::REAL }
+///     fn ln_density(&self, x: f64) -> f64 { -x.abs() - 2.0 * (-x.abs()).exp().ln_1p() }
+///     fn cdf(&self, x: f64) -> f64 { 1.0 / (1.0 + (-x).exp()) }
+/// }
+///
+/// let region = Logistic.hpd(Mass::new(0.95)?)?;
+/// assert!((region.span().upper() - 39f64.ln()).abs() < 1e-12);
+/// # Ok::<(), credint_core::Error>(())
+/// ```
+pub trait Univariate {
+    /// The range and the kind of values.
+    fn support(&self) -> Support;
+
+    /// The log of the density, or for a count of the probability.
+    fn ln_density(&self, x: f64) -> f64;
+
+    /// P(X ≤ x).
+    fn cdf(&self, x: f64) -> f64;
+
+    /// P(X > x). Override it to keep small upper tails accurate.
+    fn sf(&self, x: f64) -> f64 {
+        1.0 - self.cdf(x)
+    }
+
+    /// P(lower < X ≤ upper), accurate for narrow intervals too.
+    fn probability(&self, lower: Point, upper: Point) -> Result<f64> {
+        expectation::probability(self, lower, upper)
+    }
+
+    /// The least x with P(X ≤ x) ≥ p. Fails unless p is from 0 to 1.
+    fn quantile(&self, p: f64) -> Result<f64> {
+        invert::quantile(self, invert::Tail::Below(p), &[])
+    }
+
+    /// The least x with P(X > x) ≤ p. Fails unless p is from 0 to 1.
+    fn upper_quantile(&self, p: f64) -> Result<f64> {
+        invert::quantile(self, invert::Tail::Above(p), &[])
+    }
+
+    /// The interval that leaves the same probability on each side.
+    fn equal_tailed(&self, mass: Mass) -> Result<Interval> {
+        Ok(Interval::between(self.quantile(mass.tail())?, self.upper_quantile(mass.tail())?))
+    }
+
+    /// The highest-density region: the smallest set that holds `mass`.
+    fn hpd(&self, mass: Mass) -> Result<Region> {
+        hpd::by_threshold(self, mass)
+    }
+
+    /// The median and both intervals.
+    fn intervals(&self, mass: Mass) -> Result<Intervals> {
+        Ok(Intervals {
+            mass,
+            median: self.quantile(0.5)?,
+            equal_tailed: self.equal_tailed(mass)?,
+            hpd: self.hpd(mass)?,
+        })
+    }
+
+    /// The peaks of the density.
+    fn modes(&self) -> Result<Modes> {
+        Ok(self.landscape()?.modes())
+    }
+
+    /// The mean: infinite where one tail diverges, and None where both do.
+    fn mean(&self) -> Result<Option<f64>> {
+        expectation::mean(self, &|x| x)
+    }
+
+    /// The standard deviation: infinite where the variance diverges, and None where the mean is not finite.
+    fn sd(&self) -> Result<Option<f64>> {
+        expectation::sd(self, &|x| x, self.mean()?)
+    }
+
+    /// The expectation of `f`, which is smooth except at `kinks`. It is infinite or NaN where it diverges.
+    fn expect(&self, f: &dyn Fn(Point) -> f64, kinks: &[f64]) -> Result<f64> {
+        expectation::expect(self, f, kinks)
+    }
+
+    /// Ascending points that resolve the density: about half a local standard deviation apart near every peak,
+    /// and reaching far into the tails. Scans, quadrature and plots start from them.
+    fn landmarks(&self) -> Vec<f64> {
+        landmarks::from_quantiles(self)
+    }
+
+    /// The points inside the support where the density has a jump, a kink or a pole.
+    fn breaks(&self) -> Vec<f64> {
+        Vec::new()
+    }
+
+    /// The density's monotone stretches. Override it only to cache the result.
+    fn landscape(&self) -> Result<Arc<Landscape>> {
+        Landscape::of(self).map(Arc::new)
+    }
+
+    /// [`Self::ln_density`] at a position finer than a double.
+    fn ln_density_at(&self, x: Point) -> f64 {
+        local::ln_density_near_bound(self.support(), x, |x| self.ln_density(x))
+    }
+
+    /// The log density and its derivative. The default differentiates numerically.
+    fn tangent(&self, x: Point) -> Tangent {
+        local::tangent(self.support(), &self.breaks(), x, |x| self.ln_density_at(x))
+    }
+
+    /// Both tails at a position finer than a double.
+    fn tails(&self, x: Point) -> Tails {
+        let support = self.support();
+        if x < support.lower.into() {
+            return Tails::BEFORE;
+        } else if x >= support.upper.into() {
+            return Tails::AFTER;
+        }
+        let at = if support.kind == Kind::Integer { x.floor() } else { x.get() };
+        let tails = Tails { below: self.cdf(at), above: self.sf(at) };
+        if support.is_continuous() { local::shifted(tails, x.rest(), || self.ln_density(at)) } else { tails }
+    }
+
+    /// How the distribution would be written, where it has a closed form.
+    fn formula(&self) -> Option<Formula> {
+        None
+    }
+
+    /// One random value. The default inverts the cdf.
+    #[cfg(feature = "rand")]
+    fn draw(&self, generator: &mut crate::simulate::Generator) -> Result<f64> {
+        use rand::RngExt;
+        self.quantile(generator.sample(rand::distr::Open01))
+    }
+}
+
+macro_rules! forward {
+    ($($pointer:ty),*) => {$(
+        #[warn(clippy::missing_trait_methods)]
+        impl<D: Univariate + ?Sized> Univariate for $pointer {
+            fn support(&self) -> Support { (**self).support() }
+            fn ln_density(&self, x: f64) -> f64 { (**self).ln_density(x) }
+            fn cdf(&self, x: f64) -> f64 { (**self).cdf(x) }
+            fn sf(&self, x: f64) -> f64 { (**self).sf(x) }
+            fn probability(&self, lower: Point, upper: Point) -> Result<f64> { (**self).probability(lower, upper) }
+            fn quantile(&self, p: f64) -> Result<f64> { (**self).quantile(p) }
+            fn upper_quantile(&self, p: f64) -> Result<f64> { (**self).upper_quantile(p) }
+            fn equal_tailed(&self, mass: Mass) -> Result<Interval> { (**self).equal_tailed(mass) }
+            fn hpd(&self, mass: Mass) -> Result<Region> { (**self).hpd(mass) }
+            fn intervals(&self, mass: Mass) -> Result<Intervals> { (**self).intervals(mass) }
+            fn modes(&self) -> Result<Modes> { (**self).modes() }
+            fn mean(&self) -> Result<Option<f64>> { (**self).mean() }
+            fn sd(&self) -> Result<Option<f64>> { (**self).sd() }
+            fn expect(&self, f: &dyn Fn(Point) -> f64, kinks: &[f64]) -> Result<f64> { (**self).expect(f, kinks) }
+            fn landmarks(&self) -> Vec<f64> { (**self).landmarks() }
+            fn breaks(&self) -> Vec<f64> { (**self).breaks() }
+            fn landscape(&self) -> Result<Arc<Landscape>> { (**self).landscape() }
+            fn ln_density_at(&self, x: Point) -> f64 { (**self).ln_density_at(x) }
+            fn tangent(&self, x: Point) -> Tangent { (**self).tangent(x) }
+            fn tails(&self, x: Point) -> Tails { (**self).tails(x) }
+            fn formula(&self) -> Option<Formula> { (**self).formula() }
+            #[cfg(feature = "rand")]
+            fn draw(&self, generator: &mut crate::simulate::Generator) -> Result<f64> { (**self).draw(generator) }
+        }
+    )*};
+}
+forward!(&D, Box<D>, Arc<D>);
+
+/// The three methods on doubles, for a type that implements `ln_density_at` and `tails`.
+macro_rules! in_doubles {
+    () => {
+        fn ln_density(&self, x: f64) -> f64 {
+            self.ln_density_at(x.into())
+        }
+
+        fn cdf(&self, x: f64) -> f64 {
+            self.tails(x.into()).below
+        }
+
+        fn sf(&self, x: f64) -> f64 {
+            self.tails(x.into()).above
+        }
+    };
+}
+pub(crate) use in_doubles;
+
+/// Both quantiles, for a type whose landmarks are cheap enough to bracket them.
+macro_rules! quantiles_from_landmarks {
+    () => {
+        fn quantile(&self, p: f64) -> crate::Result<f64> {
+            crate::numeric::invert::quantile(self, crate::numeric::invert::Tail::Below(p), &self.landmarks())
+        }
+
+        fn upper_quantile(&self, p: f64) -> crate::Result<f64> {
+            crate::numeric::invert::quantile(self, crate::numeric::invert::Tail::Above(p), &self.landmarks())
+        }
+    };
+}
+pub(crate) use quantiles_from_landmarks;
+
+/// `landscape`, for a type with a [`hpd::Cache`] in a field of that name.
+macro_rules! cached_landscape {
+    () => {
+        fn landscape(&self) -> crate::Result<std::sync::Arc<crate::hpd::Landscape>> {
+            self.landscape.get_or_init(|| crate::hpd::Landscape::of(self).map(std::sync::Arc::new)).clone()
+        }
+    };
+}
+pub(crate) use cached_landscape;
