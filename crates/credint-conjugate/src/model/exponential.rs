@@ -1,0 +1,94 @@
+use std::sync::Arc;
+
+use credint_core::numeric::special::ln_gamma;
+use credint_core::{
+    BetaPrime, Gamma, Operation, Point, Result, Shared, Support, Tangent, Univariate, check, combine,
+};
+
+use super::{Model, improper, ln_evidence_at, new_values};
+use crate::{Conjugate, Statistic};
+
+/// Times to an event at a constant rate, some of them censored. The evidence is the density of the times.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Lifetimes {
+    events: f64,
+    time: f64,
+}
+
+impl Lifetimes {
+    /// `events` in a total `time`; a censored time has none. Fails unless both are zero or more and `events` is whole.
+    pub fn new(events: f64, time: f64) -> Result<Self> {
+        Ok(Self {
+            events: check::count("the number of events", events)?,
+            time: check::non_negative("a time", time)?,
+        })
+    }
+
+    /// The number of events and the total time.
+    pub fn totals(&self) -> (f64, f64) {
+        (self.events, self.time)
+    }
+}
+
+impl Statistic for Lifetimes {
+    fn merge(&mut self, other: &Self) {
+        self.events += other.events;
+        self.time += other.time;
+    }
+}
+
+impl Conjugate<Lifetimes> for Gamma {
+    fn posterior(&self, data: &Lifetimes) -> Result<Self> {
+        Gamma::new(self.shape() + data.events, self.rate() + data.time)
+    }
+
+    fn ln_evidence(&self, data: &Lifetimes) -> Result<f64> {
+        let posterior = self.posterior(data)?;
+        Ok(ln_evidence_at((posterior.shape() / posterior.rate()).into(), self, &posterior, data))
+    }
+}
+
+impl Model for Lifetimes {
+    type Family = Gamma;
+
+    const RANGE: Support = Support::POSITIVE;
+
+    fn ln_likelihood(&self, rate: Point) -> Tangent {
+        let Ok(scaled) = self.under_flat() else {
+            let ln_density = credint_core::numeric::special::times_ln(self.events, rate.ln());
+            return Tangent { ln_density, slope: self.events / rate.get() };
+        };
+        let tangent = scaled.tangent(rate);
+        Tangent {
+            ln_density: tangent.ln_density + ln_gamma(scaled.shape()) - scaled.shape() * self.time.ln(),
+            ..tangent
+        }
+    }
+
+    fn under_flat(&self) -> Result<Gamma> {
+        if self.time > 0.0 {
+            Gamma::new(self.events + 1.0, self.time)
+        } else {
+            Err(improper("it needs a time above zero"))
+        }
+    }
+
+    fn under_jeffreys(&self) -> Result<Gamma> {
+        if self.events == 0.0 {
+            return Err(improper("every time is censored, so it needs an event, the flat prior"));
+        }
+        Gamma::new(self.events, self.under_flat()?.rate())
+    }
+
+    fn recognise(name: &str, parameters: &[f64]) -> Option<Gamma> {
+        super::poisson::recognise_gamma(name, parameters)
+    }
+
+    fn predictive(&self, posterior: &Gamma, size: f64) -> Result<Shared> {
+        Ok(Arc::new(BetaPrime::with_scale(new_values(size)?, posterior.shape(), posterior.rate() / size)?))
+    }
+
+    fn predictive_by_quadrature(&self, posterior: Shared, size: f64) -> Result<Shared> {
+        combine(Arc::new(Gamma::new(new_values(size)?, size)?), Operation::Ratio, posterior)
+    }
+}

@@ -1,0 +1,102 @@
+use std::sync::Arc;
+
+use credint_core::{
+    Mixture, Operation, Pareto, Point, Result, Shared, Support, Tangent, Uniform, Univariate, check, combine,
+};
+
+use super::{Model, improper};
+use crate::predictive::MeanOfUniforms;
+use crate::{Conjugate, Statistic};
+
+/// Values that are uniform from zero to an unknown bound. The evidence is the density of the values.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Maximum {
+    count: f64,
+    largest: f64,
+}
+
+impl Maximum {
+    /// One value. Fails if it is negative.
+    pub fn one(value: f64) -> Result<Self> {
+        Ok(Self { count: 1.0, largest: check::non_negative("a value", value)? })
+    }
+
+    /// The number of values and the largest.
+    pub fn totals(&self) -> (f64, f64) {
+        (self.count, self.largest)
+    }
+}
+
+impl Statistic for Maximum {
+    fn merge(&mut self, other: &Self) {
+        self.count += other.count;
+        self.largest = self.largest.max(other.largest);
+    }
+}
+
+impl Conjugate<Maximum> for Pareto {
+    fn posterior(&self, data: &Maximum) -> Result<Self> {
+        Pareto::new(self.shape() + data.count, self.scale().max(data.largest))
+    }
+
+    fn ln_evidence(&self, data: &Maximum) -> Result<f64> {
+        let posterior = self.posterior(data)?;
+        Ok(super::ln_evidence_at(posterior.scale().into(), self, &posterior, data))
+    }
+}
+
+impl Model for Maximum {
+    type Family = Pareto;
+
+    const RANGE: Support = Support::POSITIVE;
+
+    fn ln_likelihood(&self, bound: Point) -> Tangent {
+        if bound < self.largest.into() {
+            return Tangent::OUTSIDE;
+        }
+        Tangent { ln_density: -self.count * bound.ln(), slope: -self.count / bound.get() }
+    }
+
+    fn under_flat(&self) -> Result<Pareto> {
+        if self.count < 2.0 {
+            return Err(improper("under a flat prior it needs two values"));
+        }
+        Pareto::new(self.count - 1.0, self.under_jeffreys()?.scale())
+    }
+
+    fn under_jeffreys(&self) -> Result<Pareto> {
+        if self.largest > 0.0 {
+            Pareto::new(self.count, self.largest)
+        } else {
+            Err(improper("it needs a value above zero"))
+        }
+    }
+
+    fn recognise(name: &str, parameters: &[f64]) -> Option<Pareto> {
+        if let ("pareto", &[shape, scale]) = (name, parameters) {
+            Pareto::new(shape, scale).ok()
+        } else {
+            None
+        }
+    }
+
+    fn predictive(&self, posterior: &Pareto, size: f64) -> Result<Shared> {
+        if size != 1.0 {
+            return self.predictive_by_quadrature(Arc::new(*posterior), size);
+        }
+        let inside: Shared = Arc::new(Uniform::new(0.0, posterior.scale())?);
+        Ok(Arc::new(Mixture::new([(posterior.shape(), inside), (1.0, Arc::new(*posterior))])?))
+    }
+
+    fn predictive_by_quadrature(&self, posterior: Shared, size: f64) -> Result<Shared> {
+        combine(posterior, Operation::Product, Arc::new(MeanOfUniforms::new(size)?))
+    }
+
+    fn possible_range(&self) -> Support {
+        Support::continuous(self.largest, f64::INFINITY)
+    }
+
+    fn landmarks(&self) -> Vec<f64> {
+        self.under_jeffreys().map_or(Vec::new(), |likelihood| likelihood.landmarks())
+    }
+}

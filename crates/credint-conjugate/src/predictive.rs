@@ -1,0 +1,155 @@
+//! Predictive distributions that have no closed form.
+
+use std::sync::{Arc, OnceLock};
+
+use credint_core::numeric::landmarks;
+use credint_core::simulate::Generator;
+use credint_core::{Landscape, Point, Result, Shared, Support, Tails, Univariate, check};
+
+use crate::CountModel;
+
+/// The count to come, averaged over any posterior of its parameter.
+pub(crate) struct CountToCome<M> {
+    posterior: Shared,
+    size: f64,
+    support: Support,
+    landmarks: Vec<f64>,
+    landscape: OnceLock<Result<Arc<Landscape>>>,
+    model: std::marker::PhantomData<M>,
+}
+
+impl<M: CountModel> CountToCome<M> {
+    pub fn shared(posterior: Shared, size: f64) -> Result<Shared> {
+        let mut sets = vec![posterior.landmarks().into_iter().map(|x| (x * size).round()).collect()];
+        for centre in posterior.modes()?.all.into_iter().chain([posterior.quantile(0.5)?]) {
+            sets.push(M::count_given(centre, size)?.landmarks());
+        }
+        let support = Support::integer(0.0, M::RANGE.upper * size);
+        Ok(Arc::new(Self {
+            posterior,
+            size,
+            support,
+            landmarks: landmarks::pool(sets),
+            landscape: OnceLock::new(),
+            model: Default::default(),
+        }))
+    }
+
+    /// Averages a function of the parameter that varies only where the count `k` is likely.
+    fn average(&self, k: f64, f: impl Fn(&M, Point) -> f64) -> f64 {
+        let averaged = M::from_count(k, self.size)
+            .and_then(|data| self.posterior.expect(&|x| f(&data, x), &landmarks::sparse(&data.landmarks())));
+        averaged.unwrap_or(f64::NAN)
+    }
+}
+
+impl<M: CountModel> Univariate for CountToCome<M> {
+    fn support(&self) -> Support {
+        self.support
+    }
+
+    fn ln_density(&self, k: f64) -> f64 {
+        if k.fract() != 0.0 || !(0.0..=self.support.upper.min(check::LARGEST_SHAPE / 2.0)).contains(&k) {
+            return f64::NEG_INFINITY;
+        }
+        self.average(k, |data, x| data.ln_likelihood(x).ln_density.exp()).ln()
+    }
+
+    fn cdf(&self, x: f64) -> f64 {
+        self.tails(x.into()).below
+    }
+
+    fn sf(&self, x: f64) -> f64 {
+        self.tails(x.into()).above
+    }
+
+    fn tails(&self, x: Point) -> Tails {
+        let k = x.floor();
+        if k < 0.0 {
+            return Tails::BEFORE;
+        }
+        let Ok(threshold) = M::threshold(k, self.size) else { return Tails::AFTER };
+        Tails {
+            below: self.average(k, |_, x| threshold.tails(x).above),
+            above: self.average(k, |_, x| threshold.tails(x).below),
+        }
+    }
+
+    fn mean(&self) -> Result<Option<f64>> {
+        Ok(self.posterior.mean()?.map(|mean| self.size * mean))
+    }
+
+    fn sd(&self) -> Result<Option<f64>> {
+        let Some(spread) = self.posterior.sd()? else { return Ok(None) };
+        let within = self.posterior.expect(&|x| self.size * M::unit_variance(x.get()), &[])?;
+        Ok(Some(within.sqrt().hypot(self.size * spread)))
+    }
+
+    fn landmarks(&self) -> Vec<f64> {
+        self.landmarks.clone()
+    }
+
+    fn landscape(&self) -> Result<Arc<Landscape>> {
+        self.landscape.get_or_init(|| Landscape::of(self).map(Arc::new)).clone()
+    }
+
+    fn draw(&self, generator: &mut Generator) -> Result<f64> {
+        M::count_given(self.posterior.draw(generator)?, self.size)?.draw(generator)
+    }
+}
+
+/// The mean of a few standard uniforms: Bates's distribution.
+pub(crate) struct MeanOfUniforms(usize);
+
+impl MeanOfUniforms {
+    pub fn new(count: f64) -> Result<Self> {
+        let is_small = (1.0..=30.0).contains(&check::count("the number of new values", count)?);
+        check::that(is_small, "the number of new values", count, "from 1 to 30 for this model")?;
+        Ok(Self(count as usize))
+    }
+
+    /// The density or the cdf of the sum at `x`, by the B-spline recurrence, in which nothing cancels.
+    fn spline(&self, x: f64, cumulative: bool) -> f64 {
+        let mut values = [0.0; 32];
+        let order = self.0;
+        for (shift, value) in values.iter_mut().enumerate().take(order + 1) {
+            let y = x - shift as f64;
+            *value =
+                if cumulative { y.clamp(0.0, 1.0) } else { f64::from(u8::from((0.0..1.0).contains(&y))) };
+        }
+        for n in 2..=order {
+            for shift in 0..=order - n {
+                let (y, n) = (x - shift as f64, n as f64);
+                values[shift] =
+                    (y * values[shift] + (n - y) * values[shift + 1]) / if cumulative { n } else { n - 1.0 };
+            }
+        }
+        values[0]
+    }
+}
+
+impl Univariate for MeanOfUniforms {
+    fn support(&self) -> Support {
+        Support::UNIT
+    }
+
+    fn ln_density(&self, x: f64) -> f64 {
+        (self.0 as f64 * self.spline(self.0 as f64 * x.min(1.0 - x), false)).ln()
+    }
+
+    fn cdf(&self, x: f64) -> f64 {
+        self.spline(self.0 as f64 * x.clamp(0.0, 1.0), true)
+    }
+
+    fn sf(&self, x: f64) -> f64 {
+        self.cdf(1.0 - x)
+    }
+
+    fn landmarks(&self) -> Vec<f64> {
+        (1..24).map(|i| f64::from(i) / 24.0).collect()
+    }
+
+    fn breaks(&self) -> Vec<f64> {
+        (1..self.0).map(|i| i as f64 / self.0 as f64).collect()
+    }
+}
