@@ -1,0 +1,184 @@
+//! Which of several arms is best, and what choosing each would cost.
+
+use credint_core::draws::Chains;
+use credint_core::numeric::{Mesh, NODES, Nodes, gauss};
+use credint_core::{Atoms, Error, Point, Result, Tails, Univariate, check};
+
+/// Which way is better.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Goal {
+    /// The highest value is best.
+    Highest,
+    /// The lowest value is best.
+    Lowest,
+}
+
+/// One arm's standing.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Arm {
+    /// The probability that it is the best. A tie is shared equally, so these sum to 1.
+    pub p_best: f64,
+    /// How far it is expected to fall short of the best arm.
+    pub expected_loss: f64,
+    /// The Monte Carlo errors of those two, where they come from draws.
+    pub errors: Option<[f64; 2]>,
+}
+
+impl Goal {
+    /// The tails with "worse" in the place of below.
+    fn orient(self, tails: Tails) -> Tails {
+        if self == Self::Highest { tails } else { tails.swapped() }
+    }
+}
+
+/// For each arm, the tails of the best of the others. Nothing is subtracted, so tiny values keep their digits.
+fn rivals(tails: impl DoubleEndedIterator<Item = Tails> + Clone, into: &mut [Tails]) {
+    let best_of = |a: Tails, b: Tails| Tails { below: a.below * b.below, above: a.above + a.below * b.above };
+    let (mut earlier, mut later) = (Tails::AFTER, Tails::AFTER);
+    for (slot, own) in into.iter_mut().zip(tails.clone()) {
+        (*slot, earlier) = (earlier, best_of(earlier, own));
+    }
+    for (slot, own) in into.iter_mut().rev().zip(tails.rev()) {
+        (*slot, later) = (best_of(*slot, later), best_of(later, own));
+    }
+}
+
+/// Compares **independent** arms exactly, by quadrature or summation. Fails with fewer than two.
+///
+/// An arm is best with probability ∫ f·(the others' cdfs), and its expected loss is ∫ F·(1 − the others' cdfs).
+pub fn compare(arms: &[&dyn Univariate], goal: Goal) -> Result<Vec<Arm>> {
+    let count = arms.len();
+    check::that(count >= 2, "the number of arms", count as f64, "at least 2")?;
+    let list = |arm: &&dyn Univariate| {
+        (!arm.support().is_continuous()).then(|| Atoms::new(Atoms::list(*arm)?)).transpose()
+    };
+    let lists: Vec<Option<Atoms>> = arms.iter().map(list).collect::<Result<_>>()?;
+    let arms: Vec<&dyn Univariate> =
+        arms.iter().zip(&lists).map(|(&arm, list)| list.as_ref().map_or(arm, |list| list as _)).collect();
+    let mut values: Vec<f64> = lists.iter().flatten().flat_map(Atoms::landmarks).collect();
+    values.sort_by(f64::total_cmp);
+    values.dedup();
+    if values.len().saturating_mul(count) > 10 * Atoms::MOST {
+        return Err(Error::NoAnswer(
+            "the counts take too many values to compare exactly; simulate them instead".into(),
+        ));
+    }
+    let mut sums = vec![0.0; 2 * count];
+    let has_density = lists.iter().any(Option::is_none);
+    if has_density {
+        sums = integrate(&arms, goal, values.clone())?;
+    }
+    add_point_masses(&arms, goal, &values, !has_density, &mut sums);
+    let total: f64 = sums[..count].iter().sum();
+    if !((total - 1.0).abs() < 1e-8) {
+        return Err(Error::Accuracy("the probability of being best"));
+    }
+    Ok((0..count)
+        .map(|k| Arm { p_best: sums[k] / total, expected_loss: sums[count + k], errors: None })
+        .collect())
+}
+
+/// The densities' probabilities of being best, and then every arm's expected loss.
+fn integrate(arms: &[&dyn Univariate], goal: Goal, point_masses: Vec<f64>) -> Result<Vec<f64>> {
+    let count = arms.len();
+    let (mut tails, mut others) = (vec![[Tails::BEFORE; NODES]; count], vec![Tails::BEFORE; count]);
+    Mesh::shared(arms, point_masses).integrate_many(
+        2 * count,
+        &mut |nodes: &Nodes, values: &mut [[f64; NODES]]| {
+            for (k, arm) in arms.iter().enumerate() {
+                values[k] = if arm.support().is_continuous() { nodes.density(arm) } else { [0.0; NODES] };
+                tails[k] = nodes.tails(arm, &values[k]).map(|tails| goal.orient(tails));
+            }
+            for (i, step) in nodes.ln_step.map(f64::exp).into_iter().enumerate() {
+                rivals(tails.iter().map(|own| own[i]), &mut others);
+                for k in 0..count {
+                    values[k][i] *= others[k].below;
+                    values[count + k][i] = tails[k][i].below * others[k].above * step;
+                }
+            }
+        },
+    )
+}
+
+/// Adds the wins at each listed value and, if `with_losses`, the losses across the gaps between them.
+fn add_point_masses(
+    arms: &[&dyn Univariate],
+    goal: Goal,
+    values: &[f64],
+    with_losses: bool,
+    sums: &mut [f64],
+) {
+    let count = arms.len();
+    let mut others = vec![Tails::BEFORE; count];
+    for (i, &value) in values.iter().enumerate() {
+        let at = |x: Point| -> Vec<Tails> { arms.iter().map(|arm| goal.orient(arm.tails(x))).collect() };
+        let (before, after) = (at(Point::from(value).just_below()), at(value.into()));
+        let worse = if goal == Goal::Highest { &before } else { &after };
+        let mass =
+            |k: usize| if arms[k].support().is_continuous() { 0.0 } else { arms[k].ln_density(value).exp() };
+        let masses: Vec<f64> = (0..count).map(mass).collect();
+        // Breaking ties by a uniform u for each arm makes the chance to win a polynomial in u.
+        let panels = count.div_ceil(12);
+        for (u, weight) in (0..panels).flat_map(|panel| {
+            gauss(1.0 / panels as f64).map(move |(u, weight)| (u + panel as f64 / panels as f64, weight))
+        }) {
+            rivals(
+                worse
+                    .iter()
+                    .zip(&masses)
+                    .map(|(tails, mass)| Tails { below: tails.below + u * mass, above: 0.0 }),
+                &mut others,
+            );
+            (0..count).for_each(|k| sums[k] += weight * masses[k] * others[k].below);
+        }
+        if let Some(next) = values.get(i + 1).filter(|_| with_losses) {
+            rivals(after.iter().copied(), &mut others);
+            (0..count).for_each(|k| sums[count + k] += (next - value) * after[k].below * others[k].above);
+        }
+    }
+}
+
+/// Compares arms row by row, so that their dependence is kept. Each column has one value for each draw of `chains`.
+pub fn compare_draws(columns: &[&[f64]], chains: &Chains, goal: Goal) -> Result<Vec<Arm>> {
+    check::that(columns.len() >= 2, "the number of arms", columns.len() as f64, "at least 2")?;
+    let sign = if goal == Goal::Highest { 1.0 } else { -1.0 };
+    // For each draw, the best value and how many arms share it.
+    let mut best = vec![(f64::NEG_INFINITY, 0.0); chains.total()];
+    for column in columns {
+        check::that(
+            column.len() == best.len(),
+            "a column's length",
+            column.len() as f64,
+            "the number of draws",
+        )?;
+        for (best, &value) in best.iter_mut().zip(*column) {
+            let value = sign * check::finite("every draw", value)?;
+            *best = if value > best.0 {
+                (value, 1.0)
+            } else {
+                (best.0, best.1 + f64::from(u8::from(value == best.0)))
+            };
+        }
+    }
+    let standing = |column: &&[f64]| {
+        let average = |f: &dyn Fn(f64, f64) -> f64| {
+            chains.average(
+                &column
+                    .iter()
+                    .zip(&best)
+                    .map(|(value, best)| f(best.0 - sign * value, best.1))
+                    .collect::<Vec<_>>(),
+            )
+        };
+        let (wins, losses) = (
+            average(&|shortfall, tied| if shortfall == 0.0 { 1.0 / tied } else { 0.0 }),
+            average(&|shortfall, _| shortfall),
+        );
+        Arm {
+            p_best: wins.0,
+            expected_loss: losses.0,
+            errors: Some([wins.1.unwrap_or(0.0), losses.1.unwrap_or(0.0)]),
+        }
+    };
+    Ok(columns.iter().map(standing).collect())
+}

@@ -1,0 +1,15 @@
+#![doc = include_str!("../README.md")]
+
+mod compare;
+mod convex;
+mod loss;
+mod rope;
+mod search;
+mod zero_one;
+
+pub use compare::{Arm, Goal, compare, compare_draws};
+pub use convex::{Huber, Linear, Linex, Quadratic, Squared};
+pub use credint_core;
+pub use loss::{Custom, Decision, Loss};
+pub use rope::{Rope, Verdict, rope};
+pub use zero_one::ZeroOne;

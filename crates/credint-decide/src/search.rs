@@ -1,0 +1,127 @@
+//! The global minimum of an expected loss.
+
+use argmin::core::{CostFunction, Executor, State};
+use argmin::solver::brent::BrentOpt;
+use credint_core::{Error, Kind, Result, Univariate};
+
+use crate::loss::{Decision, infinite};
+
+const MOST_CANDIDATES: usize = 400;
+const BASINS_REFINED: usize = 5;
+
+/// The expected loss along a bracket, as a function of the share of the way across it.
+#[derive(Clone, Copy)]
+struct Bracket<'a> {
+    risk: &'a dyn Fn(f64) -> f64,
+    lower: f64,
+    width: f64,
+}
+
+impl CostFunction for Bracket<'_> {
+    type Param = f64;
+    type Output = f64;
+
+    fn cost(&self, share: &f64) -> Result<f64, argmin::core::Error> {
+        Ok((self.risk)(self.lower + share * self.width).min(f64::MAX / 4.0))
+    }
+}
+
+/// Scans the posterior's landmarks and ever further beyond them, then refines the lowest basins.
+pub(crate) fn minimise(posterior: &dyn Univariate, risk: &dyn Fn(f64) -> Result<f64>) -> Result<Decision> {
+    let kind = posterior.support().kind;
+    let whole = |x: f64| if kind == Kind::Integer { x.round() } else { x };
+    // An estimate at which the loss is undefined is simply not a candidate.
+    let cost =
+        |estimate: f64| risk(whole(estimate)).ok().filter(|risk| !risk.is_nan()).unwrap_or(f64::INFINITY);
+    let marks = posterior.landmarks();
+    let stride = marks.len().div_ceil(if kind == Kind::Empirical { 64 } else { MOST_CANDIDATES }).max(1);
+    let mut grid: Vec<f64> =
+        marks.iter().step_by(stride).chain(marks.last()).copied().chain(posterior.modes()?.all).collect();
+    let (centre, spread) = (posterior.quantile(0.5)?, posterior.quantile(0.9)? - posterior.quantile(0.1)?);
+    let spread =
+        spread.max(1e-9 * centre.abs()).max(if kind == Kind::Integer || spread == 0.0 { 1.0 } else { 0.0 });
+    grid.extend(
+        [0.5, 2.0, 8.0, 32.0]
+            .into_iter()
+            .flat_map(|far| [centre - far * spread, centre + far * spread])
+            .chain([centre, 0.0, 0.5]),
+    );
+    grid.iter_mut().for_each(|x| *x = whole(*x));
+    grid.sort_by(f64::total_cmp);
+    grid.dedup();
+    let mut scan: Vec<(f64, f64)> = grid.into_iter().map(|x| (x, cost(x))).collect();
+    for _ in 0..2 {
+        while let [.., inner, outer] = scan[..]
+            && outer.1 < inner.1 - 1e-12 * inner.1.abs()
+        {
+            let further = whole(centre + 8.0 * (outer.0 - centre));
+            if !(further.abs() < 1e150) || outer.1 == f64::NEG_INFINITY {
+                return Err(Error::NoAnswer(
+                    "the expected loss keeps falling as the estimate moves away, so it has no minimum".into(),
+                ));
+            }
+            scan.push((further, cost(further)));
+        }
+        scan.reverse();
+    }
+    let is_basin =
+        |&i: &usize| scan[i].1.is_finite() && scan[i].1 <= scan[i - 1].1 && scan[i].1 <= scan[i + 1].1;
+    let mut basins: Vec<usize> = (1..scan.len() - 1).filter(is_basin).collect();
+    basins.sort_by(|&a, &b| scan[a].1.total_cmp(&scan[b].1));
+    let mut best = (f64::NAN, f64::INFINITY);
+    for &i in basins.iter().take(BASINS_REFINED) {
+        let bracket = Bracket { risk: &cost, lower: scan[i - 1].0, width: scan[i + 1].0 - scan[i - 1].0 };
+        let found =
+            if kind == Kind::Integer { among_integers(bracket, scan[i]) } else { refine(bracket, scan[i])? };
+        best = if found.1 < best.1 { found } else { best };
+    }
+    if scan[0].1.min(scan[scan.len() - 1].1) < best.1 - 1e-12 * best.1.abs().min(f64::MAX) {
+        return Err(Error::NoAnswer(
+            "the expected loss is least for an estimate without bound, so it has no minimum".into(),
+        ));
+    } else if !best.1.is_finite() {
+        return Err(infinite(
+            "the loss is undefined on part of the posterior, or grows too fast for its tails",
+        ));
+    }
+    Ok(Decision { estimate: best.0 + 0.0, expected_loss: best.1 })
+}
+
+fn refine(bracket: Bracket<'_>, start: (f64, f64)) -> Result<(f64, f64)> {
+    let solver = BrentOpt::new(0.0, 1.0).set_tolerance(1e-11, 1e-12);
+    let run = Executor::new(bracket, solver)
+        .configure(|state| state.max_iters(300))
+        .run()
+        .map_err(|_| Error::Accuracy("the best estimate"))?;
+    let share = run
+        .state()
+        .get_best_param()
+        .filter(|_| run.state().get_iter() < 300)
+        .ok_or(Error::Accuracy("the best estimate"))?;
+    let (x, risk) = (bracket.lower + share * bracket.width, bracket.risk);
+    let least = risk(x);
+    if !(least <= start.1 + 1e-12 * start.1.abs()) {
+        return Ok(start);
+    }
+    // Comparing values stops at half the digits. A smooth minimum gets the rest from its slope.
+    let step = 2e-3 * bracket.width;
+    let [a, b, c, d] = [-2.0, -1.0, 1.0, 2.0].map(|steps| risk(x + steps * step));
+    let polished = x - step * (8.0 * (c - b) - (d - a)) / (12.0 * (b + c - 2.0 * least));
+    let at_polished = if (polished - x).abs() < step { risk(polished) } else { f64::INFINITY };
+    Ok(if at_polished <= least + 1e-14 * least.abs() { (polished, at_polished) } else { (x, least) })
+}
+
+/// Bisects on the sign of the difference between neighbouring integers.
+fn among_integers(bracket: Bracket<'_>, start: (f64, f64)) -> (f64, f64) {
+    let (mut lower, mut upper) = (bracket.lower, bracket.lower + bracket.width);
+    while upper - lower >= 1.0 && upper.abs().max(lower.abs()) < 9e15 {
+        let centre = (lower / 2.0 + upper / 2.0).floor();
+        let (here, next) = ((bracket.risk)(centre), (bracket.risk)(centre + 1.0));
+        if next < here || (here.is_infinite() && centre < start.0) {
+            lower = centre + 1.0
+        } else {
+            upper = centre
+        }
+    }
+    Some((lower, (bracket.risk)(lower))).filter(|found| found.1 <= start.1).unwrap_or(start)
+}

@@ -1,0 +1,118 @@
+//! All-or-nothing losses.
+
+use credint_core::numeric::{Mesh, find_root};
+use credint_core::{Atoms, Error, Kind, Point, Result, Univariate, check};
+
+use crate::{Decision, Loss};
+
+/// No loss within a tolerance of the truth, and 1 beyond it.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct ZeroOne {
+    tolerance: f64,
+}
+
+impl ZeroOne {
+    /// The limit of a vanishing tolerance, whose best estimate is the mode. A density's expected loss is then 1.
+    pub const EXACT: Self = Self { tolerance: 0.0 };
+
+    /// Fails if the tolerance is negative.
+    pub fn within(tolerance: f64) -> Result<Self> {
+        Ok(Self { tolerance: check::non_negative("the tolerance", tolerance)? })
+    }
+
+    /// Centres at which the window's mass stops rising, and the places where it may have a kink.
+    fn candidates(&self, posterior: &dyn Univariate) -> Result<Vec<f64>> {
+        let support = posterior.support();
+        let is_count = support.kind == Kind::Integer;
+        let half = if is_count { self.tolerance.floor() } else { self.tolerance };
+        let modes = posterior.modes()?.all;
+        let edges: Vec<f64> = posterior
+            .breaks()
+            .into_iter()
+            .chain([support.lower, support.upper])
+            .filter(|x| x.is_finite())
+            .collect();
+        let marks =
+            posterior.landmarks().into_iter().chain(modes.iter().copied()).chain(edges.iter().copied());
+        let mesh = Mesh::new(
+            f64::NEG_INFINITY,
+            f64::INFINITY,
+            [],
+            marks.flat_map(|x| [x - half, x, x + half]).collect(),
+        );
+        // Positive where moving the window up loses mass.
+        let loses = |centre: f64| {
+            let (leaving, entering) =
+                if is_count { (centre.floor(), centre.floor() + 1.0) } else { (centre, centre) };
+            let gap = posterior.ln_density_at(Point::sum(leaving, -half))
+                - posterior.ln_density_at(Point::sum(entering, half));
+            if gap.is_nan() { 0.0 } else { gap }
+        };
+        let mut candidates: Vec<f64> = modes.into_iter().chain([posterior.quantile(0.5)?]).collect();
+        let signs: Vec<(f64, f64)> = mesh.marks().iter().map(|&x| (x, loses(x))).collect();
+        for pair in signs.windows(2).filter(|pair| pair[0].1 < 0.0 && pair[1].1 >= 0.0) {
+            let root = find_root("the best estimate", (pair[0].0, pair[1].0), f64::NAN, 0.0, |x| {
+                Ok(loses(x).into())
+            })?;
+            candidates.insert(0, root.get());
+        }
+        candidates.extend(edges.iter().flat_map(|x| [x - half, x + half]));
+        Ok(if is_count {
+            candidates.iter().flat_map(|x| [x.floor(), x.ceil()]).collect()
+        } else {
+            candidates
+        })
+    }
+
+    /// The centre of the run of listed values that fits in the window and weighs most.
+    fn best_of_list(&self, posterior: &dyn Univariate) -> Result<f64> {
+        let atoms = Atoms::list(posterior)?;
+        let (mut first, mut held, mut best) = (0, 0.0, (0.0, f64::NAN));
+        for &(value, weight) in &atoms {
+            held += weight;
+            while value - atoms[first].0 > 2.0 * self.tolerance {
+                (held, first) = (held - atoms[first].1, first + 1);
+            }
+            if held > best.0 * (1.0 + 1e-12) {
+                best = (held, atoms[first].0 / 2.0 + value / 2.0);
+            }
+        }
+        Ok(best.1)
+    }
+}
+
+impl Loss for ZeroOne {
+    fn loss(&self, estimate: f64, truth: f64) -> f64 {
+        f64::from(u8::from((estimate - truth).abs() > self.tolerance))
+    }
+
+    fn risk(&self, posterior: &dyn Univariate, estimate: f64) -> Result<f64> {
+        let (lower, upper) = (Point::from(estimate - self.tolerance), Point::from(estimate + self.tolerance));
+        Ok((posterior.tails(lower.just_below()).below + posterior.tails(upper).above).min(1.0))
+    }
+
+    fn estimate(&self, posterior: &dyn Univariate) -> Result<Decision> {
+        let candidates = if self.tolerance == 0.0 {
+            let modes = posterior.modes()?;
+            Vec::from_iter(modes.highest.or(modes.all.first().copied()))
+        } else if posterior.support().kind == Kind::Empirical {
+            vec![self.best_of_list(posterior)?]
+        } else {
+            self.candidates(posterior)?
+        };
+        let mut best: Option<(f64, Decision)> = None;
+        for estimate in candidates {
+            let is_point = self.tolerance == 0.0 && posterior.support().is_continuous();
+            let expected_loss = if is_point { 1.0 } else { self.risk(posterior, estimate)? };
+            // The odds of a hit tell windows apart whether they hold almost nothing or almost everything.
+            let hit = posterior.probability(
+                Point::sum(estimate, -self.tolerance).just_below(),
+                Point::sum(estimate, self.tolerance),
+            )?;
+            if best.is_none_or(|(odds, _)| hit / expected_loss > odds * (1.0 + 1e-12)) {
+                best = Some((hit / expected_loss, Decision { estimate, expected_loss }));
+            }
+        }
+        best.map(|(_, decision)| decision).ok_or(Error::Accuracy("the best estimate"))
+    }
+}
