@@ -39,6 +39,18 @@ impl From<[f64; 3]> for Coverage {
     }
 }
 
+impl Coverage {
+    /// The three shares, in the order of the fields.
+    pub fn shares(self) -> [f64; 3] {
+        [self.equal_tailed, self.hpd, self.confidence]
+    }
+
+    /// Their standard errors, if they come from this many simulated experiments.
+    pub fn errors(self, trials: usize) -> [f64; 3] {
+        self.shares().map(|share| (share * (1.0 - share) / trials as f64).sqrt())
+    }
+}
+
 /// An experiment that can be repeated.
 pub trait Study {
     /// The exact coverage. Fails if the truth can leave the parameter's range, or there are too many outcomes.
@@ -47,7 +59,7 @@ pub trait Study {
     /// Runs the experiment once, and says which of the three intervals held `truth`.
     fn run(&mut self, truth: f64, generator: &mut Generator) -> Result<[bool; 3]>;
 
-    /// The coverage in `trials` seeded experiments. Each share s has standard error √(s(1 − s) / trials).
+    /// The coverage in `trials` seeded experiments.
     fn simulate(&mut self, truth: &Truth, trials: usize, seed: Seed) -> Result<Coverage> {
         let (mut generator, mut held) = (seed.generator(), [0.0; 3]);
         for _ in 0..trials {

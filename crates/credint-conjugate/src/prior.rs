@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use credint_core::numeric::special::ln_sum_exp;
 use credint_core::numeric::{Mesh, landmarks};
-use credint_core::{Atoms, Brief, Error, Formula, LogDensity, Point, Result, Shared, Tangent, Univariate};
+use credint_core::{
+    Atoms, Brief, Error, Formula, LogDensity, Point, Result, Shared, Tangent, Truncated, Univariate,
+};
 
 use crate::{Blend, Conjugate, Model};
 
@@ -101,6 +103,16 @@ impl<M: Model> Prior<M> {
             Self::Conjugate(prior) => Ok(Some(Arc::new(prior.clone()))),
             Self::Blend(prior) => Posterior::<M>::Blend(prior.clone()).into_distribution().map(Some),
             Self::Other(prior) => Ok(Some(prior.clone())),
+        }
+    }
+
+    /// The same, truncated to the parameter's range, so that true values can be drawn from it.
+    pub fn within_range(&self) -> Result<Option<Shared>> {
+        match self {
+            Self::Other(prior) if self.mass_in_range()? < 1.0 => {
+                Ok(Some(Arc::new(Truncated::new(prior.clone(), M::RANGE.lower, M::RANGE.upper)?)))
+            }
+            _ => self.distribution(),
         }
     }
 

@@ -1,6 +1,6 @@
 //! Which of several arms is best, and what choosing each would cost.
 
-use credint_core::draws::Chains;
+use credint_core::draws::{Chains, Probability};
 use credint_core::numeric::{Mesh, NODES, Nodes, gauss};
 use credint_core::{Atoms, Error, Point, Result, Tails, Univariate, check};
 
@@ -17,11 +17,11 @@ pub enum Goal {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Arm {
     /// The probability that it is the best. A tie is shared equally, so these sum to 1.
-    pub p_best: f64,
+    pub p_best: Probability,
     /// How far it is expected to fall short of the best arm.
     pub expected_loss: f64,
-    /// The Monte Carlo errors of those two, where they come from draws.
-    pub errors: Option<[f64; 2]>,
+    /// The Monte Carlo error of that loss, where it comes from draws.
+    pub loss_error: Option<f64>,
 }
 
 impl Goal {
@@ -74,7 +74,7 @@ pub fn compare(arms: &[&dyn Univariate], goal: Goal) -> Result<Vec<Arm>> {
         return Err(Error::Accuracy("the probability of being best"));
     }
     Ok((0..count)
-        .map(|k| Arm { p_best: sums[k] / total, expected_loss: sums[count + k], errors: None })
+        .map(|k| Arm { p_best: (sums[k] / total).into(), expected_loss: sums[count + k], loss_error: None })
         .collect())
 }
 
@@ -161,24 +161,12 @@ pub fn compare_draws(columns: &[&[f64]], chains: &Chains, goal: Goal) -> Result<
         }
     }
     let standing = |column: &&[f64]| {
-        let average = |f: &dyn Fn(f64, f64) -> f64| {
-            chains.average(
-                &column
-                    .iter()
-                    .zip(&best)
-                    .map(|(value, best)| f(best.0 - sign * value, best.1))
-                    .collect::<Vec<_>>(),
-            )
-        };
-        let (wins, losses) = (
-            average(&|shortfall, tied| if shortfall == 0.0 { 1.0 / tied } else { 0.0 }),
-            average(&|shortfall, _| shortfall),
-        );
-        Arm {
-            p_best: wins.0,
-            expected_loss: losses.0,
-            errors: Some([wins.1.unwrap_or(0.0), losses.1.unwrap_or(0.0)]),
-        }
+        let shortfalls: Vec<f64> =
+            column.iter().zip(&best).map(|(value, best)| best.0 - sign * value).collect();
+        let win = |(shortfall, best): (&f64, &(f64, f64))| if *shortfall == 0.0 { 1.0 / best.1 } else { 0.0 };
+        let wins: Vec<f64> = shortfalls.iter().zip(&best).map(win).collect();
+        let (expected_loss, loss_error) = chains.average(&shortfalls);
+        Arm { p_best: chains.probability(&wins, column), expected_loss, loss_error }
     };
     Ok(columns.iter().map(standing).collect())
 }

@@ -1,31 +1,46 @@
 use std::sync::Arc;
 
-use credint_core::{Normal, Operation, Point, Result, Shared, Support, Tangent, Univariate, check, combine};
+use credint_core::{
+    Error, Normal, Operation, Point, Result, Shared, Support, Tangent, Univariate, check, combine,
+};
 
 use super::{Model, Sample, excess, new_values};
 use crate::{Conjugate, Statistic};
 
 /// Normal values whose standard deviation is known. The evidence is the density of their mean.
+///
+/// Values with different sds merge by their precision.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct KnownSd {
+    /// Its size counts each value by its precision relative to `sd`.
     sample: Sample,
     sd: f64,
+    count: f64,
+    is_common: bool,
 }
 
 impl KnownSd {
     /// Fails unless `sd` is positive.
+    #[inline]
     pub fn new(sample: Sample, sd: f64) -> Result<Self> {
-        Ok(Self { sample, sd: check::positive("the known sd", sd)? })
+        Ok(Self { sample, sd: check::positive("the known sd", sd)?, count: sample.size(), is_common: true })
     }
 
-    /// The values' summary.
-    pub fn sample(&self) -> &Sample {
-        &self.sample
+    /// The number of values, and their mean weighted by precision.
+    pub fn totals(&self) -> (f64, f64) {
+        (self.count, self.sample.mean())
     }
 
-    /// The known standard deviation.
-    pub fn sd(&self) -> f64 {
-        self.sd
+    /// The known standard deviation, unless the values have different ones.
+    pub fn sd(&self) -> Option<f64> {
+        self.is_common.then_some(self.sd)
+    }
+
+    /// The sd of the mean of `size` new values.
+    fn new_error(&self, size: f64) -> Result<f64> {
+        let differ =
+            || Error::NoAnswer("the values have different known sds, so a new one's is unknown".into());
+        Ok(self.sd().ok_or_else(differ)? / new_values(size)?.sqrt())
     }
 
     fn standard_error(&self) -> f64 {
@@ -34,14 +49,15 @@ impl KnownSd {
 }
 
 impl Statistic for KnownSd {
-    /// Both must have the same known sd.
+    #[inline]
     fn merge(&mut self, other: &Self) {
-        self.sample.merge(&other.sample);
+        self.sample.merge(&other.sample.weighted((self.sd / other.sd).powi(2)));
+        self.count += other.count;
+        self.is_common &= other.is_common && other.sd == self.sd;
     }
 
     fn overdispersion(&self) -> Option<f64> {
-        let freedom = self.sample.size() - 1.0;
-        excess(freedom * (self.sample.sd()? / self.sd).powi(2), freedom, 0.0)
+        excess(self.sample.squares() / self.sd / self.sd, self.count - 1.0, 0.0)
     }
 }
 
@@ -86,13 +102,10 @@ impl Model for KnownSd {
     }
 
     fn predictive(&self, posterior: &Normal, size: f64) -> Result<Shared> {
-        Ok(Arc::new(Normal::new(
-            posterior.location(),
-            posterior.scale().hypot(self.sd / new_values(size)?.sqrt()),
-        )?))
+        Ok(Arc::new(Normal::new(posterior.location(), posterior.scale().hypot(self.new_error(size)?))?))
     }
 
     fn predictive_by_quadrature(&self, posterior: Shared, size: f64) -> Result<Shared> {
-        combine(Arc::new(Normal::new(0.0, self.sd / new_values(size)?.sqrt())?), Operation::Sum, posterior)
+        combine(Arc::new(Normal::new(0.0, self.new_error(size)?)?), Operation::Sum, posterior)
     }
 }

@@ -51,6 +51,15 @@ impl Sample {
         Some((self.squares / (self.size - 1.0)).sqrt()).filter(|sd| !sd.is_nan())
     }
 
+    pub(super) fn squares(&self) -> f64 {
+        self.squares
+    }
+
+    /// The same values, each counted `weight` times.
+    pub(super) fn weighted(self, weight: f64) -> Self {
+        Self { size: weight * self.size, squares: weight * self.squares, ..self }
+    }
+
     /// The posterior under a prior that uses up `lost` degrees of freedom.
     fn under_default(&self, lost: f64, too_few: &str) -> Result<NormalInverseGamma> {
         if self.size <= lost {

@@ -2,6 +2,7 @@ use std::cell::Cell;
 
 use argmin::core::{CostFunction, Executor, State};
 use argmin::solver::brent::BrentOpt;
+use credint_core::simulate::{Joint, Seed, sample};
 use credint_core::{Error, Result};
 
 use super::Poolable;
@@ -90,5 +91,29 @@ impl<M: Poolable> Empirical<M> {
             }
         }
         Err(failed())
+    }
+}
+
+/// Joint draws under complete pooling: the one parameter for every group, or with a `size` each group's next count.
+pub fn completely_pooled<M: Poolable>(
+    merged: &M,
+    size: Option<f64>,
+) -> Result<impl Joint + Send + Sync + use<M>> {
+    Ok(Common::<M>(merged.under_jeffreys()?, size))
+}
+
+struct Common<M: Poolable>(M::Family, Option<f64>);
+
+impl<M: Poolable> Joint for Common<M> {
+    fn columns(&self, parts: &[usize], count: usize, seed: Seed) -> Result<Vec<Vec<f64>>> {
+        let parameters = sample(&self.0, count, seed)?;
+        let column = |&part: &usize| {
+            let mut generator = seed.stream(part).generator();
+            parameters
+                .iter()
+                .map(|&parameter| super::observed::<M>(parameter, self.1, &mut generator))
+                .collect()
+        };
+        parts.iter().map(column).collect()
     }
 }

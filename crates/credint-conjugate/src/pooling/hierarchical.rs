@@ -240,7 +240,7 @@ impl<M: Poolable> Joint for Groups<M> {
             let mut generator = seed.stream(part).generator();
             let draw = |&pick: &f64| {
                 let parameter = nodes[pick as usize].1.posterior(group)?.draw(&mut generator)?;
-                self.1.map_or(Ok(parameter), |size| M::count_given(parameter, size)?.draw(&mut generator))
+                super::observed::<M>(parameter, self.1, &mut generator)
             };
             picks.iter().map(draw).collect()
         };

@@ -7,14 +7,18 @@ mod hierarchical;
 mod marginal;
 
 use credint_core::numeric::special::ln_rising_excess;
+use credint_core::simulate::Generator;
 use credint_core::{Beta, Gamma, Point, Result};
-pub use empirical::Empirical;
+pub use empirical::{Empirical, completely_pooled};
 pub use hierarchical::Hierarchy;
 
 use crate::{CountModel, Counts, Trials};
 
 /// A model whose groups can be pooled.
 pub trait Poolable: CountModel {
+    /// The population and its hyperprior, in words.
+    const HYPERPRIOR: &'static str;
+
     /// The population's mean at this centre.
     fn mean_at(centre: f64) -> f64;
 
@@ -40,8 +44,15 @@ pub trait Poolable: CountModel {
     fn terms(x: Point, reference: f64) -> [(f64, f64); 2];
 }
 
+/// The parameter itself, or with a `size` a count drawn at it.
+fn observed<M: Poolable>(parameter: f64, size: Option<f64>, generator: &mut Generator) -> Result<f64> {
+    size.map_or(Ok(parameter), |size| M::count_given(parameter, size)?.draw(generator))
+}
+
 /// The hyperprior is (a + b)^(−5/2): uniform on the mean and on 1/√(a + b).
 impl Poolable for Trials {
+    const HYPERPRIOR: &'static str = "beta(a, b), with the hyperprior (a + b)^-5/2";
+
     fn mean_at(centre: f64) -> f64 {
         1.0 / (1.0 + (-centre).exp())
     }
@@ -84,6 +95,8 @@ impl Poolable for Trials {
 
 /// The hyperprior is uniform on the log of the mean, and half-Cauchy on the coefficient of variation 1/√shape.
 impl Poolable for Counts {
+    const HYPERPRIOR: &'static str = "a gamma, flat on its log mean and half-Cauchy on its sd/mean";
+
     fn mean_at(centre: f64) -> f64 {
         centre.exp()
     }

@@ -24,6 +24,7 @@ pub struct Lasso {
     frame: Frame,
     slopes: DVector<f64>,
     sd: f64,
+    scale: f64,
     source: NoiseEstimate,
 }
 
@@ -52,7 +53,7 @@ impl Lasso {
             slopes: DVector::zeros(count),
         };
         problem.solve(sd * sd / scale)?;
-        Ok(Self { frame: design.frame(), slopes: problem.slopes, sd, source })
+        Ok(Self { frame: design.frame(), slopes: problem.slopes, sd, scale, source })
     }
 
     /// A quantity's value at the mode.
@@ -60,6 +61,11 @@ impl Lasso {
         let functional = self.frame.functional(quantity)?;
         Ok(functional
             .map_or(self.sd, |of| of.slopes.dot(&self.slopes) + of.level * self.frame.response_mean + 0.0))
+    }
+
+    /// σ²/(n·b): the penalty on ‖β‖₁ beside RSS/2n, which is scikit-learn's alpha.
+    pub fn penalty(&self) -> f64 {
+        self.sd * self.sd / (self.frame.rows * self.scale)
     }
 
     /// Where the noise sd came from.

@@ -147,6 +147,14 @@ impl LinearFit {
         matches!(self.noise, Noise::Integrated { is_flat_prior: true, .. })
     }
 
+    /// The penalty on ‖β‖² beside the RSS, which is scikit-learn's alpha, and the noise sd that it is taken at:
+    /// the known one, or else its posterior median.
+    pub fn penalty(&self) -> Result<(f64, f64)> {
+        let sd =
+            if let Noise::Known(sd) = self.noise { sd } else { self.noise_posterior()?.quantile(0.5)? };
+        Ok(((sd / self.prior_sd).powi(2), sd))
+    }
+
     /// Whether the marginals come from quadrature over the sd.
     pub fn is_integrated(&self) -> bool {
         matches!(self.noise, Noise::Integrated { .. })

@@ -5,6 +5,7 @@ mod circle;
 mod diagnostics;
 mod ess;
 mod region;
+mod share;
 mod sorted;
 mod valleys;
 
@@ -13,6 +14,7 @@ use std::sync::{Arc, OnceLock};
 pub use chains::Chains;
 use circle::Circle;
 pub use diagnostics::{Diagnostics, IntervalErrors};
+pub use share::{Bound, Probability};
 use sorted::Sorted;
 
 use crate::univariate::in_doubles;

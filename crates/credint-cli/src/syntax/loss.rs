@@ -1,0 +1,62 @@
+//! Losses as users write them.
+
+use std::sync::Arc;
+
+use credint_core::Jet;
+use credint_decide::{Custom, Huber, Linear, Linex, Loss, Quadratic, Squared, ZeroOne};
+
+use super::arguments::{Arguments, Parameter};
+use super::parser::{Node, Syntax};
+use crate::error::{Result, suggestion};
+
+pub type SharedLoss = Arc<dyn Loss + Send + Sync>;
+
+const SIDES: &[Parameter] = &[&["under"], &["over"]];
+const LOSSES: [(&str, &[Parameter]); 7] = [
+    ("squared", &[]),
+    ("absolute", &[]),
+    ("zero-one", &[&["tolerance", "tol"]]),
+    ("linear", SIDES),
+    ("quadratic", SIDES),
+    ("linex", &[&["c"]]),
+    ("huber", &[&["delta"]]),
+];
+
+pub fn loss(text: &str) -> Result<SharedLoss> {
+    // The hyphen would parse as a minus; an underscore keeps every position in the text.
+    let is_zero_one = text.trim_start().get(..8).is_some_and(|start| start.eq_ignore_ascii_case("zero-one"));
+    let syntax = Syntax {
+        text: text.into(),
+        ..Syntax::parse(&if is_zero_one { text.replacen('-', "_", 1) } else { text.into() })?
+    };
+    let root = &syntax.root;
+    let (called, given) = match &root.node {
+        Node::Name(name, _) => (name.to_lowercase().replace('_', "-"), &[][..]),
+        Node::Call(name, given) => (name.to_lowercase().replace('_', "-"), &given[..]),
+        _ => (String::new(), &[][..]),
+    };
+    let Some((name, parameters)) = LOSSES.iter().find(|(name, _)| *name == called) else {
+        if !root.names().iter().any(|name| name.eq_ignore_ascii_case("estimate")) {
+            let hint = suggestion(&called, LOSSES.map(|(name, _)| name));
+            return Err(syntax.error(
+                root,
+                "a loss is a name, or an expression in `estimate` and `x`",
+                &hint,
+            ));
+        }
+        let term = syntax.function_of(root, &["estimate", "x"])?;
+        return Ok(Arc::new(Custom(move |estimate: Jet, x: Jet| {
+            term.evaluate(&|index| if index == 0 { estimate } else { x })
+        })));
+    };
+    let arguments = Arguments::new(&syntax, root, name, parameters, given)?;
+    Ok(match *name {
+        "squared" => Arc::new(Squared),
+        "absolute" => Arc::new(Linear::ABSOLUTE),
+        "zero-one" => Arc::new(arguments.check(ZeroOne::within(arguments.number_or(0, 0.0)?))?),
+        "linear" => Arc::new(arguments.check(Linear::new(arguments.number(0)?, arguments.number(1)?))?),
+        "quadratic" => Arc::new(arguments.check(Quadratic::new(arguments.number(0)?, arguments.number(1)?))?),
+        "linex" => Arc::new(arguments.check(Linex::new(arguments.number(0)?))?),
+        _ => Arc::new(arguments.check(Huber::new(arguments.number(0)?))?),
+    })
+}

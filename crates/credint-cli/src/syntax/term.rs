@@ -1,0 +1,306 @@
+//! Expressions whose names have been resolved, ready to evaluate.
+
+use std::cmp::Ordering;
+
+use credint_core::Jet;
+
+use super::parser::{Node, Syntax, Tree};
+use crate::error::{Result, suggestion};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Operator {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Power,
+    Min,
+    Max,
+    Less,
+    AtMost,
+    Greater,
+    AtLeast,
+    Equal,
+    Unequal,
+    And,
+    Or,
+}
+
+impl Operator {
+    pub fn is_comparison(self) -> bool {
+        matches!(
+            self,
+            Self::Less | Self::AtMost | Self::Greater | Self::AtLeast | Self::Equal | Self::Unequal
+        )
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Function {
+    Negate,
+    Exp,
+    Log,
+    Log10,
+    Log1p,
+    Sqrt,
+    Abs,
+    Sin,
+    Cos,
+    Logit,
+    Invlogit,
+}
+
+const FUNCTIONS: [(&str, Function); 12] = [
+    ("exp", Function::Exp),
+    ("log", Function::Log),
+    ("ln", Function::Log),
+    ("log10", Function::Log10),
+    ("log1p", Function::Log1p),
+    ("sqrt", Function::Sqrt),
+    ("abs", Function::Abs),
+    ("sin", Function::Sin),
+    ("cos", Function::Cos),
+    ("logit", Function::Logit),
+    ("invlogit", Function::Invlogit),
+    ("inv_logit", Function::Invlogit),
+];
+
+/// A comparison is worth 1 where it holds and 0 where it does not.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Term {
+    Constant(f64),
+    Variable(usize),
+    Unary(Function, Box<Term>),
+    Binary(Operator, Box<Term>, Box<Term>),
+}
+
+/// What a term is evaluated in: doubles for data and draws, and jets for exact posteriors.
+pub trait Number: Copy + From<f64> {
+    fn unary(self, function: Function) -> Self;
+    fn binary(self, operator: Operator, other: Self) -> Self;
+}
+
+macro_rules! number {
+    ($type:ty, $power:ident, $is_above:expr, $min:expr, $logit:expr, $invlogit:expr) => {
+        impl Number for $type {
+            #[inline]
+            fn unary(self, function: Function) -> Self {
+                match function {
+                    Function::Negate => -self,
+                    Function::Exp => self.exp(),
+                    Function::Log => self.ln(),
+                    Function::Log10 => self.log10(),
+                    Function::Log1p => self.ln_1p(),
+                    Function::Sqrt => self.sqrt(),
+                    Function::Abs => self.abs(),
+                    Function::Sin => self.sin(),
+                    Function::Cos => self.cos(),
+                    Function::Logit => $logit(self),
+                    Function::Invlogit => $invlogit(self),
+                }
+            }
+
+            #[inline]
+            fn binary(self, operator: Operator, other: Self) -> Self {
+                let (is_above, min): (fn(Self, Self) -> Self, fn(Self, Self) -> Self) = ($is_above, $min);
+                let differs = |a: Self, b: Self| is_above(a, b) + is_above(b, a);
+                match operator {
+                    Operator::Add => self + other,
+                    Operator::Subtract => self - other,
+                    Operator::Multiply => self * other,
+                    Operator::Divide => self / other,
+                    Operator::Power => self.$power(other),
+                    Operator::Min => min(self, other),
+                    Operator::Max => -min(-self, -other),
+                    Operator::Less => is_above(other, self),
+                    Operator::AtMost => 1.0 - is_above(self, other),
+                    Operator::Greater => is_above(self, other),
+                    Operator::AtLeast => 1.0 - is_above(other, self),
+                    Operator::Equal => 1.0 - differs(self, other),
+                    Operator::Unequal => differs(self, other),
+                    Operator::And => differs(self, 0.0.into()) * differs(other, 0.0.into()),
+                    Operator::Or => {
+                        is_above(differs(self, 0.0.into()) + differs(other, 0.0.into()), 0.0.into())
+                    }
+                }
+            }
+        }
+    };
+}
+number!(
+    f64,
+    powf,
+    |a, b| a.partial_cmp(&b).map_or(f64::NAN, |order| f64::from(u8::from(order == Ordering::Greater))),
+    |a, b| if a <= b || a.is_nan() { a } else { b },
+    |p: f64| (p / (1.0 - p)).ln(),
+    |x: f64| 1.0 / (1.0 + (-x).exp())
+);
+number!(Jet, pow, |a, b| (a - b).step(), |a, b| a.min(b), Jet::logit, Jet::invlogit);
+
+impl Term {
+    pub fn unary(function: Function, inner: Self) -> Self {
+        match inner {
+            Self::Constant(value) => Self::Constant(value.unary(function)),
+            inner => Self::Unary(function, inner.into()),
+        }
+    }
+
+    pub fn binary(operator: Operator, left: Self, right: Self) -> Self {
+        match (left, right) {
+            (Self::Constant(left), Self::Constant(right)) => Self::Constant(left.binary(operator, right)),
+            (left, right) => Self::Binary(operator, left.into(), right.into()),
+        }
+    }
+
+    pub fn evaluate<N: Number>(&self, variable: &impl Fn(usize) -> N) -> N {
+        match self {
+            Self::Constant(value) => N::from(*value),
+            Self::Variable(index) => variable(*index),
+            Self::Unary(function, inner) => inner.evaluate(variable).unary(*function),
+            Self::Binary(operator, left, right) => {
+                left.evaluate(variable).binary(*operator, right.evaluate(variable))
+            }
+        }
+    }
+
+    /// The value of a term with one variable.
+    pub fn at<N: Number>(&self, x: N) -> N {
+        self.evaluate(&|_| x)
+    }
+
+    /// The term itself and everything inside it, outermost first.
+    pub fn parts(&self) -> impl Iterator<Item = &Self> {
+        let mut pending = vec![self];
+        std::iter::from_fn(move || {
+            let term = pending.pop()?;
+            match term {
+                Self::Unary(_, inner) => pending.push(inner),
+                Self::Binary(_, left, right) => pending.extend([&**right, &**left]),
+                Self::Constant(_) | Self::Variable(_) => {}
+            }
+            Some(term)
+        })
+    }
+
+    /// Ascending, without repeats.
+    pub fn variables(&self) -> Vec<usize> {
+        let mut variables: Vec<usize> = self
+            .parts()
+            .filter_map(|part| if let Self::Variable(index) = part { Some(*index) } else { None })
+            .collect();
+        variables.sort_unstable();
+        variables.dedup();
+        variables
+    }
+
+    /// A copy in which each outermost part that `replace` accepts is replaced.
+    pub fn rewritten(&self, replace: &impl Fn(&Self) -> Option<Self>) -> Self {
+        replace(self).unwrap_or_else(|| match self {
+            Self::Unary(function, inner) => Self::unary(*function, inner.rewritten(replace)),
+            Self::Binary(operator, left, right) => {
+                Self::binary(*operator, left.rewritten(replace), right.rewritten(replace))
+            }
+            leaf => leaf.clone(),
+        })
+    }
+
+    /// A copy with each variable replaced.
+    pub fn substituted(&self, with: &impl Fn(usize) -> Self) -> Self {
+        self.rewritten(&|part| if let Self::Variable(index) = part { Some(with(*index)) } else { None })
+    }
+
+    pub fn is_event(&self) -> bool {
+        match self {
+            Self::Binary(Operator::And | Operator::Or, left, right) => {
+                [left, right].iter().all(|part| part.is_event() || matches!(***part, Self::Constant(_)))
+            }
+            Self::Binary(operator, ..) => operator.is_comparison(),
+            _ => false,
+        }
+    }
+}
+
+/// Turns a name into a term, or says what it might have been. With a text, it is the test that the name equals it.
+pub type Resolver<'a> = &'a mut dyn FnMut(&str, Option<&str>) -> Result<Term, String>;
+
+impl Syntax {
+    /// Resolves the names in one part of the text, and folds its constants.
+    pub fn term(&self, part: &Tree, resolve: Resolver<'_>) -> Result<Term> {
+        let unknown = |name: &str, hint: String| {
+            self.error(part, format!("unknown name `{}`", crate::error::excerpt(name)), &hint)
+        };
+        Ok(match &part.node {
+            Node::Number(value) => Term::Constant(*value),
+            Node::Name(name, quoted) => match (resolve(name, None), name.to_lowercase().as_str()) {
+                (Ok(term), _) => term,
+                (_, "pi") if !quoted => Term::Constant(std::f64::consts::PI),
+                (_, "inf" | "infinity") if !quoted => Term::Constant(f64::INFINITY),
+                (Err(hint), _) => return Err(unknown(name, hint)),
+            },
+            Node::Text(_) => {
+                return Err(self.error(
+                    part,
+                    "text can only be compared with a column",
+                    "a name goes in backticks",
+                ));
+            }
+            Node::Negate(inner) => Term::unary(Function::Negate, self.term(inner, resolve)?),
+            Node::Binary(operator, left, right) => match (operator, &left.node, &right.node) {
+                (Operator::Equal | Operator::Unequal, Node::Name(name, _), Node::Text(text)) => Term::binary(
+                    *operator,
+                    resolve(name, Some(text)).map_err(|hint| unknown(name, hint))?,
+                    Term::Constant(1.0),
+                ),
+                _ => Term::binary(*operator, self.term(left, resolve)?, self.term(right, resolve)?),
+            },
+            Node::Call(name, arguments) => self.call(part, &name.to_lowercase(), arguments, resolve)?,
+        })
+    }
+
+    fn call(
+        &self,
+        part: &Tree,
+        name: &str,
+        arguments: &[(Option<String>, Tree)],
+        resolve: Resolver<'_>,
+    ) -> Result<Term> {
+        let function = FUNCTIONS.iter().find(|(known, _)| *known == name).map(|(_, function)| *function);
+        if function.is_none() && name != "min" && name != "max" {
+            let known = FUNCTIONS.iter().map(|(name, _)| *name).chain(["min", "max"]);
+            return Err(self.error(part, format!("unknown function `{name}`"), &suggestion(name, known)));
+        }
+        let fits =
+            if function.is_some() { arguments.len() == 1 } else { (2..=1000).contains(&arguments.len()) };
+        if !fits || arguments.iter().any(|(name, _)| name.is_some()) {
+            let wanted = if function.is_some() { "one argument" } else { "two arguments or more" };
+            return Err(self.error(part, format!("{name} takes {wanted}, without names"), ""));
+        }
+        let first = self.term(&arguments[0].1, resolve)?;
+        let operator = if name == "min" { Operator::Min } else { Operator::Max };
+        match function {
+            Some(function) => Ok(Term::unary(function, first)),
+            None => arguments[1..].iter().try_fold(first, |sofar, (_, next)| {
+                Ok(Term::binary(operator, sofar, self.term(next, resolve)?))
+            }),
+        }
+    }
+
+    /// A term whose variables are `names`, in that order.
+    pub fn function_of(&self, part: &Tree, names: &[&str]) -> Result<Term> {
+        self.term(part, &mut |name, text| match names
+            .iter()
+            .position(|known| known.eq_ignore_ascii_case(name))
+        {
+            Some(index) if text.is_none() => Ok(Term::Variable(index)),
+            _ => Err(suggestion(name, names.iter().copied())),
+        })
+    }
+
+    /// The value of a part that has no variables.
+    pub fn constant(&self, part: &Tree) -> Result<f64> {
+        match self.function_of(part, &[])? {
+            Term::Constant(value) if !value.is_nan() => Ok(value),
+            _ => Err(self.error(part, "this is not a number", "")),
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! Probabilities that are shares of draws.
+
+use super::Chains;
+
+/// Which side a probability is bounded from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Bound {
+    /// No draw met the event, so its probability is at most the value.
+    Upper,
+    /// Every draw met it, so its probability is at least the value.
+    Lower,
+}
+
+/// A probability, exact or estimated from draws.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Probability {
+    /// The probability, or its bound.
+    pub value: f64,
+    /// Its Monte Carlo standard error, where it is a share of draws.
+    pub error: Option<f64>,
+    /// Set where the value is only a bound, at 95% confidence.
+    pub bound: Option<Bound>,
+}
+
+impl From<f64> for Probability {
+    fn from(exact: f64) -> Self {
+        Self { value: exact, error: None, bound: None }
+    }
+}
+
+impl Chains {
+    /// The probability of an event, from a value for each draw that is 1 where it holds and 0 where it does not.
+    ///
+    /// If the draws are all on one side, the result is a bound: the rule of three, at the effective sample size
+    /// of `variable`, the draws that the event is about.
+    pub fn probability(&self, holds: &[f64], variable: &[f64]) -> Probability {
+        let (share, error) = self.average(holds);
+        if share > 0.0 && share < 1.0 {
+            let independent = || (share * (1.0 - share) / holds.len() as f64).sqrt();
+            return Probability { value: share, error: Some(error.unwrap_or_else(independent)), bound: None };
+        }
+        let (mean, error) = self.average(variable);
+        let variance = self.average(&variable.iter().map(|x| (x - mean).powi(2)).collect::<Vec<_>>()).0;
+        let most = self.weights_ess().unwrap_or(self.total() as f64);
+        let effective = error.map_or(most, |error| (variance / (error * error)).min(most));
+        let unseen = -(0.05f64.ln() / effective).exp_m1();
+        let (value, bound) = if share == 0.0 { (unseen, Bound::Upper) } else { (1.0 - unseen, Bound::Lower) };
+        Probability { value, error: None, bound: Some(bound) }
+    }
+}
