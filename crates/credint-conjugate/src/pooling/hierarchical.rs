@@ -3,7 +3,7 @@ use std::sync::Arc;
 use credint_core::numeric::special::ln_sum_exp;
 use credint_core::numeric::{Mesh, landmarks};
 use credint_core::simulate::{Joint, Seed};
-use credint_core::{Atoms, Error, LogDensity, Result, Shared, Tangent, Univariate};
+use credint_core::{Atoms, Error, LogDensity, Point, Result, Shared, Tangent, Univariate};
 
 use super::Poolable;
 use super::marginal::{Marginal, Ridge, climb};
@@ -198,7 +198,7 @@ impl<M: Poolable> Hierarchy<M> {
         // All members share two logarithms, so each costs one exponential.
         let lines: Vec<(f64, [f64; 2])> =
             members.iter().map(|(ln, member)| (ln + member.ln_density(mean), M::powers(member))).collect();
-        let density = LogDensity::on_mesh(Mesh::new(M::RANGE.lower, M::RANGE.upper, [], marks), move |x| {
+        let exact = move |x: Point| {
             let [first, second] = M::terms(x, mean);
             let height =
                 |(at_mean, powers): &(f64, [f64; 2])| at_mean + powers[0] * first.0 + powers[1] * second.0;
@@ -217,6 +217,13 @@ impl<M: Poolable> Hierarchy<M> {
                 ln_density: top + sums[0].ln(),
                 slope: (sums[1] * first.1 + sums[2] * second.1) / sums[0],
             }
+        };
+        let (lower, upper) = (resolved_end(&members, M::RANGE.lower, sd), resolved_end(&members, M::RANGE.upper, -sd));
+        let mesh = Mesh::new(M::RANGE.lower, M::RANGE.upper, [lower, upper], marks);
+        let density = LogDensity::on_mesh(mesh, move |x| {
+            let near = if x < lower { lower } else if x > upper { upper } else { return exact(x) };
+            let Tangent { ln_density, slope } = exact(near);
+            Tangent { ln_density: ln_density + slope * x.minus(near), slope }
         })?;
         Ok(Arc::new(density.with_moments(mean, sd)))
     }
@@ -225,6 +232,20 @@ impl<M: Poolable> Hierarchy<M> {
     pub fn joint(self: Arc<Self>, size: Option<f64>) -> impl Joint + Send + Sync {
         Groups(self, size)
     }
+}
+
+/// How close to a `bound` the density is followed; beyond that it runs on straight. `inward` is its sd, signed.
+///
+/// A few unlikely populations put a pole at the bound. Where that holds less mass than the grid resolves, it is
+/// left out, or it would be the mode and a piece of every region.
+fn resolved_end(members: &[(f64, impl Univariate)], bound: f64, inward: f64) -> Point {
+    let end = Point::sum(bound, 1e-4 * inward);
+    let beyond = |(ln_weight, member): &(f64, _)| {
+        let tails = Univariate::tails(member, end);
+        ln_weight.exp() * if inward > 0.0 { tails.below } else { tails.above }
+    };
+    let has_pole = members.iter().any(|(_, member)| member.ln_density(bound) == f64::INFINITY);
+    if has_pole && members.iter().map(beyond).sum::<f64>() < 2e-5 { end } else { bound.into() }
 }
 
 struct Groups<M: Poolable>(Arc<Hierarchy<M>>, Option<f64>);
