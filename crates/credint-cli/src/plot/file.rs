@@ -9,6 +9,8 @@ use kuva::backend::svg::SvgBackend;
 use super::{Figure, canvas};
 use crate::error::{Error, Result, refuse};
 
+const PNG_SCALE: f64 = 2.0;
+
 /// A path that ends in .svg or .png.
 pub struct PlotFile {
     path: PathBuf,
@@ -38,9 +40,12 @@ impl PlotFile {
         let failed = |error: &dyn std::fmt::Display| {
             Error::failure(format!("cannot write {}: {error}", self.path.display()))
         };
-        let scene = canvas::scene(figure);
+        let scene = canvas::scene(figure, self.is_png.then_some(PNG_SCALE));
         let bytes = if self.is_png {
-            PngBackend::new().with_scale(2.0).render_scene(&scene).map_err(|error| failed(&error))?
+            PngBackend::new()
+                .with_scale(PNG_SCALE as f32)
+                .render_scene(&scene)
+                .map_err(|error| failed(&error))?
         } else {
             SvgBackend::default().render_scene(&scene).into_bytes()
         };

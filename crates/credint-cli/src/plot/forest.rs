@@ -45,7 +45,7 @@ pub fn of(report: &Report<'_>, is_whole: bool) -> Figure {
         rows: rows.iter().rev().map(|row| short_name(row)).collect(),
         ..Panel::default()
     };
-    panel.add(Style::Line(Dash::Dotted, 1.0), GREY, "", vec![(0.0, panel.y.0), (0.0, panel.y.1)]);
+    panel.add(Style::Line(Dash::Dotted, 1.0), GREY, "", vec![(0.0, panel.y.0 + 0.2), (0.0, panel.y.1)]);
     for (row, y) in rows.iter().rev().zip((1..).map(f64::from)) {
         let Some(first) = row.summary.as_ref().map(|summary| &summary.intervals[0]) else {
             panel.add(

@@ -2,13 +2,15 @@
 
 use std::io::IsTerminal;
 
+use kuva::plot::LinePlot;
 use kuva::render::layout::ComputedLayout;
+use kuva::render::plots::Plot;
 use kuva::render::render::{Primitive, TextAnchor, render_multiple};
 use kuva::{TerminalBackend, Theme};
 use unicode_width::UnicodeWidthStr;
 
 use super::canvas::Frame;
-use super::figure::{Dash, Figure, INK, Layer, Marker, Panel, Points, Style};
+use super::figure::{Dash, Figure, INK, Marker, Panel, Points, Style};
 
 /// The size of a character in the scene's units.
 const CELL: (f64, f64) = (8.0, 16.0);
@@ -63,18 +65,15 @@ fn key(style: Style) -> &'static str {
     }
 }
 
-/// Braille has no dashes or markers, so those layers are spelt with their key's character.
-fn is_spelt(layer: &Layer) -> bool {
-    !key(layer.style).starts_with(['⠒', '⣿'])
-}
-
 fn draw(panel: &Panel, columns: usize) -> String {
-    let lines = if panel.rows.is_empty() { HEIGHT } else { panel.rows.len() + 3 };
+    // A named row is one line high, and the axis runs through the middle of the line below the last.
+    let (lines, top) = if panel.rows.is_empty() { (HEIGHT, 0.5) } else { (panel.rows.len() + 3, 0.1) };
     let margin = panel.rows.iter().map(|name| name.width() + 3).max().unwrap_or(9);
     let frame = Frame::new(panel, (columns.saturating_sub(margin) / 12).max(2) as f64, 3.5);
     let ink = || String::from(INK);
     let layout = || {
-        (frame.layout(panel).with_term_rows(lines as u32))
+        let layout = frame.layout(panel).with_term_rows(lines as u32);
+        (if panel.rows.is_empty() { layout } else { layout.with_y_axis_min(0.1) })
             .with_theme(Theme {
                 axis_color: ink(),
                 tick_color: ink(),
@@ -85,31 +84,44 @@ fn draw(panel: &Panel, columns: usize) -> String {
             .with_width(CELL.0 * columns as f64)
             .with_height(CELL.1 * lines as f64)
             .with_force_margins(CELL.0 * (margin as f64 + 0.5), CELL.0 * 5.0)
-            .with_force_margins_y(
-                CELL.1 * if panel.rows.is_empty() { 0.5 } else { 0.0 },
-                CELL.1 * if panel.rows.is_empty() { 2.5 } else { 2.99 },
-            )
+            .with_force_margins_y(CELL.1 * top, CELL.1 * 2.5)
     };
     let computed = ComputedLayout::from_layout(&layout());
-    let drawn = panel.layers.iter().filter(|layer| !is_spelt(layer)).map(|layer| frame.plot(layer));
-    let mut scene = render_multiple(drawn.collect(), layout());
-    for layer in panel.layers.iter().filter(|layer| is_spelt(layer)) {
+    // The library has no dashes or markers here, so lines are set dot by dot or in their key's character.
+    let areas = panel.layers.iter().filter(|layer| layer.style == Style::Area).map(|layer| frame.plot(layer));
+    let mut scene = render_multiple(areas.chain([Plot::Line(LinePlot::new())]).collect(), layout());
+    for layer in panel.layers.iter().filter(|layer| layer.style != Style::Area) {
         let points: Points = frame
             .place(&layer.points)
             .into_iter()
             .map(|(x, y)| (computed.map_x(x), computed.map_y(y)))
             .collect();
-        for (x, y) in if matches!(layer.style, Style::Markers(_)) { points } else { along(&points) } {
-            scene.add(Primitive::Text {
-                x,
-                y: (y / CELL.1).floor() * CELL.1 + 0.75 * CELL.1,
-                content: key(layer.style).chars().take(1).collect(),
-                size: 12,
-                anchor: TextAnchor::Start,
-                rotate: None,
-                bold: false,
-                color: Some(layer.colour.into()),
-            });
+        let glyph: String = key(layer.style).chars().take(1).collect();
+        let dot = |(cx, cy)| Primitive::Circle {
+            cx,
+            cy,
+            r: 1.0,
+            fill: layer.colour.into(),
+            fill_opacity: None,
+            stroke: None,
+            stroke_width: None,
+        };
+        let character = |(x, y): (f64, f64)| Primitive::Text {
+            x: x + 0.5 * CELL.0,
+            y: y + 0.75 * CELL.1,
+            content: glyph.clone(),
+            size: 12,
+            anchor: TextAnchor::Start,
+            rotate: None,
+            bold: false,
+            color: Some(layer.colour.into()),
+        };
+        if glyph == "⠒" {
+            cells_along(&points, (CELL.0 / 2.0, CELL.1 / 4.0))
+                .into_iter()
+                .for_each(|cell| scene.add(dot(cell)));
+        } else {
+            cells_along(&points, CELL).into_iter().for_each(|cell| scene.add(character(cell)));
         }
     }
     let picture = TerminalBackend::new(columns, lines).render_scene(&scene);
@@ -118,20 +130,17 @@ fn draw(panel: &Panel, columns: usize) -> String {
     format!("{picture}{}{label}\n", " ".repeat((margin + columns).saturating_sub(5 + label.width()) / 2))
 }
 
-/// Points along a line, about a character apart.
-fn along(points: &[(f64, f64)]) -> Points {
-    let mut spaced = Vec::from_iter(points.first().copied());
-    for pair in points.windows(2) {
-        let steps = ((pair[1].0 - pair[0].0).abs() + (pair[1].1 - pair[0].1).abs()).ceil().max(1.0);
-        for share in (1..=steps as usize).map(|step| step as f64 / steps) {
-            let (x, y) =
-                (pair[0].0 + share * (pair[1].0 - pair[0].0), pair[0].1 + share * (pair[1].1 - pair[0].1));
-            if spaced.last().is_some_and(|last| (x - last.0).abs() >= CELL.0 || (y - last.1).abs() >= CELL.1)
-            {
-                spaced.push((x, y));
-            }
-        }
-    }
-    spaced.extend(points.last());
-    spaced
+/// The corners of the grid's cells that a line passes through.
+fn cells_along(points: &[(f64, f64)], (width, height): (f64, f64)) -> Points {
+    let between = |pair: &[(f64, f64)]| {
+        let ((x, y), (across, down)) = (pair[0], (pair[1].0 - pair[0].0, pair[1].1 - pair[0].1));
+        let steps = (across.abs() / width).max(down.abs() / height).ceil();
+        (0..steps as usize)
+            .map(move |step| (x + across * step as f64 / steps, y + down * step as f64 / steps))
+    };
+    let all = points.windows(2).flat_map(between).chain(points.last().copied());
+    let mut cells: Points =
+        all.map(|(x, y)| ((x / width).floor() * width, (y / height).floor() * height)).collect();
+    cells.dedup();
+    cells
 }

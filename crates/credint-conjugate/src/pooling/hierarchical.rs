@@ -218,10 +218,17 @@ impl<M: Poolable> Hierarchy<M> {
                 slope: (sums[1] * first.1 + sums[2] * second.1) / sums[0],
             }
         };
-        let (lower, upper) = (resolved_end(&members, M::RANGE.lower, sd), resolved_end(&members, M::RANGE.upper, -sd));
+        let (lower, upper) =
+            (resolved_end(&members, M::RANGE.lower, sd), resolved_end(&members, M::RANGE.upper, -sd));
         let mesh = Mesh::new(M::RANGE.lower, M::RANGE.upper, [lower, upper], marks);
         let density = LogDensity::on_mesh(mesh, move |x| {
-            let near = if x < lower { lower } else if x > upper { upper } else { return exact(x) };
+            let near = if x < lower {
+                lower
+            } else if x > upper {
+                upper
+            } else {
+                return exact(x);
+            };
             let Tangent { ln_density, slope } = exact(near);
             Tangent { ln_density: ln_density + slope * x.minus(near), slope }
         })?;

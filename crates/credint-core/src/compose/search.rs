@@ -41,10 +41,12 @@ pub(super) fn around_peaks(
     let landscape = Landscape::scan(mesh, tangent)?;
     let knots: Vec<(f64, f64)> = landscape.heights().collect();
     // Peaks are compared by mass. That of the cells beside a knot lies between these two bounds.
-    let ln_width = |from: usize, to: usize| (knots[to.min(knots.len() - 1)].0 - knots[from].0).min(1e300).ln();
+    let ln_width =
+        |from: usize, to: usize| (knots[to.min(knots.len() - 1)].0 - knots[from].0).min(1e300).ln();
     let mass = |i: usize| knots[i].1 + ln_width(i.saturating_sub(1), i + 1);
     let least_mass = |i: usize| knots[i - 1].1.min(knots[i].1) + ln_width(i - 1, i);
-    let top = (1..knots.len()).map(least_mass).filter(|mass| mass.is_finite()).fold(f64::NEG_INFINITY, f64::max);
+    let top =
+        (1..knots.len()).map(least_mass).filter(|mass| mass.is_finite()).fold(f64::NEG_INFINITY, f64::max);
     let (lower, upper) = mesh.range();
     let (mut sets, mut poles) = (Vec::new(), Vec::new());
     let matters = |i: usize| mass(i) >= top - RELEVANT;
