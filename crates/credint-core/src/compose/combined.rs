@@ -1,11 +1,13 @@
 //! The sum, difference, product or ratio of two independent distributions.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use super::{Affine, Atoms};
-use crate::numeric::{Mesh, NODES, Nodes, expect_function, landmarks, local};
-use crate::univariate::{cached_landscape, in_doubles, quantiles_from_landmarks};
-use crate::{Error, Kind, Point, Result, Shared, Support, Tails, Tangent, Univariate, hpd};
+use super::convolution::{Convolution, is_smooth};
+use super::{Affine, Atoms, Mixture};
+use crate::{Error, Kind, Point, Result, Shared, Univariate};
+
+/// Up to this many values, a count combined with a density is a mixture of copies of that density.
+const MOST_COPIES: usize = 1500;
 
 /// An arithmetic operation on two posteriors.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -30,12 +32,12 @@ impl Operation {
         }
     }
 
-    fn on_doubles(self, left: f64, right: f64) -> f64 {
+    pub(super) fn on_doubles(self, left: f64, right: f64) -> f64 {
         self.apply(left.into(), right.into()).get()
     }
 
     /// The left operand that gives `result`.
-    fn left_for(self, result: Point, right: Point) -> Point {
+    pub(super) fn left_for(self, result: Point, right: Point) -> Point {
         match self {
             Self::Sum => result - right,
             Self::Difference => result + right,
@@ -45,7 +47,7 @@ impl Operation {
     }
 
     /// Its derivative by the result.
-    fn stretch(self, right: Point) -> f64 {
+    pub(super) fn stretch(self, right: Point) -> f64 {
         match self {
             Self::Sum | Self::Difference => 1.0,
             Self::Product => 1.0 / right.get(),
@@ -54,7 +56,7 @@ impl Operation {
     }
 
     /// The right operand that gives `result`.
-    fn right_for(self, result: Point, left: Point) -> Point {
+    pub(super) fn right_for(self, result: Point, left: Point) -> Point {
         match self {
             Self::Sum => result - left,
             Self::Difference => left - result,
@@ -63,7 +65,7 @@ impl Operation {
         }
     }
 
-    fn is_additive(self) -> bool {
+    pub(super) fn is_additive(self) -> bool {
         matches!(self, Self::Sum | Self::Difference)
     }
 }
@@ -104,286 +106,44 @@ pub fn combine(left: Shared, operation: Operation, right: Shared) -> Result<Shar
     if !operation.is_additive() && (has_zero(&left) || has_zero(&right)) {
         return Err(Error::PointMass);
     }
-    // The left operand is the one evaluated inside the integral: it must have the density, and is best smooth.
-    let swap = right_kind == Kind::Continuous
-        && (left_kind != Kind::Continuous || (!is_smooth(&left) && is_smooth(&right)));
-    Ok(match operation {
-        Operation::Sum | Operation::Product if swap => Arc::new(Combined::new(right, operation, left)?),
-        Operation::Difference if swap => {
-            Arc::new(Affine::new(Combined::new(right, operation, left)?, -1.0, 0.0)?)
+    // The left operand is the one evaluated inside the integral. It must have the density, and is best smooth and wide.
+    let spread = |part: &Shared| -> Result<f64> { Ok(part.quantile(0.75)? - part.quantile(0.25)?) };
+    let swap = match (left_kind == Kind::Continuous, right_kind == Kind::Continuous) {
+        (true, true) if is_smooth(&left) == is_smooth(&right) => {
+            operation.is_additive() && spread(&right)? > 100.0 * spread(&left)?
         }
-        Operation::Ratio if left_kind != Kind::Continuous => Arc::new(Combined::new(
-            Arc::new(super::Transformed::new(right, |x| 1.0 / x)?),
-            Operation::Product,
-            left,
-        )?),
-        _ => Arc::new(Combined::new(left, operation, right)?),
-    })
-}
-
-/// Whether the density has no jump or pole, so that its slope can be taken under an integral.
-fn is_smooth(part: &Shared) -> bool {
-    let Support { lower, upper, kind } = part.support();
-    let marks = part.landmarks();
-    let centre = marks.get(marks.len() / 2).map_or(0.0, |&x| part.ln_density(x));
-    let vanishes = |end: f64, side: f64| {
-        end.is_infinite() || part.ln_density_at(Point::from(end).nudged(side)) < centre - 100.0
+        (true, true) => is_smooth(&right),
+        (_, has_density) => has_density,
     };
-    kind == Kind::Continuous && part.breaks().is_empty() && vanishes(lower, 1.0) && vanishes(upper, -1.0)
-}
-
-/// Conditions on the right operand, and integrates over it.
-struct Combined {
-    left: Shared,
-    operation: Operation,
-    right: Shared,
-    support: Support,
-    left_is_smooth: bool,
-    /// Each operand's few quadrature marks, and its breaks and finite ends.
-    marks: [Vec<f64>; 2],
-    edges: [Vec<f64>; 2],
-    landmarks: Vec<f64>,
-    landscape: hpd::Cache,
-}
-
-impl Combined {
-    fn new(left: Shared, operation: Operation, right: Shared) -> Result<Self> {
-        let parts = [&left, &right];
-        let supports = parts.map(|part| part.support());
-        let all_marks = parts.map(|part| part.landmarks());
-        let edges = [0, 1].map(|i| {
-            let ends = [supports[i].lower, supports[i].upper].into_iter().filter(|end| end.is_finite());
-            parts[i].breaks().into_iter().chain(ends).collect::<Vec<f64>>()
-        });
-        // Each operand's shape shows around every peak or value of the other.
-        let mut sets = Vec::new();
-        for (i, other) in [(0, 1), (1, 0)] {
-            let mut anchors = parts[other].modes()?.all.into_vec();
-            anchors.extend([parts[other].quantile(0.5)?]);
-            if !supports[other].is_continuous()
-                && supports[i].is_continuous()
-                && parts[other].sd()?.is_some_and(|sd| sd < 300.0)
-            {
-                anchors.extend(
-                    Atoms::list(parts[other])?.into_iter().filter(|atom| atom.1 > 1e-18).map(|atom| atom.0),
-                );
-            }
-            let image = |anchor: f64, x: f64| {
-                if i == 0 { operation.on_doubles(x, anchor) } else { operation.on_doubles(anchor, x) }
-            };
-            let spread =
-                |anchor: f64, marks: &[f64]| marks.iter().map(|&x| image(anchor, x)).collect::<Vec<f64>>();
-            sets.extend(
-                anchors
-                    .into_iter()
-                    .map(|anchor| spread(anchor, &all_marks[i]))
-                    .filter(|set| set.first() != set.last()),
-            );
+    match operation {
+        Operation::Sum | Operation::Product if swap => in_order(right, operation, left),
+        Operation::Difference if swap => {
+            Ok(Arc::new(Affine::new(in_order(right, operation, left)?, -1.0, 0.0)?))
         }
-        let is_plain = supports.iter().all(|support| support.kind == supports[0].kind) && sets.len() <= 4;
-        if is_plain && operation.is_additive() {
-            // One peak each: the narrower operand's shape is smoothed away, and its marks would only cost time.
-            let core = |set: &Vec<f64>| (set[2 * set.len() / 3] - set[set.len() / 3]).abs();
-            let widest = sets.iter().map(core).fold(0.0, f64::max);
-            let keeps_detail = !is_smooth(&left) && !is_smooth(&right);
-            sets.retain(|set| keeps_detail || core(set) > 0.3 * widest);
+        Operation::Ratio if left_kind != Kind::Continuous => {
+            in_order(Arc::new(super::Transformed::new(right, |x| 1.0 / x)?), Operation::Product, left)
         }
-        let corners = |ends: &dyn Fn(usize) -> [f64; 2]| -> Vec<f64> {
-            ends(0)
-                .into_iter()
-                .flat_map(|l| ends(1).map(|r| operation.on_doubles(l, r)))
-                .filter(|x| !x.is_nan())
-                .collect()
-        };
-        let extremes =
-            corners(&|i| [all_marks[i].first(), all_marks[i].last()].map(|x| x.copied().unwrap_or(f64::NAN)));
-        let mut landmarks = landmarks::pool(sets);
-        let (first, last) =
-            (landmarks.first().copied().unwrap_or(0.0), landmarks.last().copied().unwrap_or(0.0));
-        landmarks.extend(extremes.into_iter().filter(|x| !(first..=last).contains(x)));
-        let ends = corners(&|i| {
-            [supports[i].lower, if supports[i].upper == 0.0 { -0.0 } else { supports[i].upper }]
-        });
-        let mut support = Support {
-            lower: ends.iter().copied().fold(f64::INFINITY, f64::min) + 0.0,
-            upper: ends.iter().copied().fold(f64::NEG_INFINITY, f64::max) + 0.0,
-            kind: supports[0].kind,
-        };
-        if operation == Operation::Ratio && supports[1].lower < 0.0 && supports[1].upper > 0.0 {
-            support = Support::REAL;
-        }
-        let marks = [0, 1].map(|i| landmarks::sparse(&all_marks[i]));
-        let (left_is_smooth, landmarks) = (is_smooth(&left), landmarks::tidy(landmarks));
-        Ok(Self {
-            left,
-            operation,
-            right,
-            support,
-            left_is_smooth,
-            marks,
-            edges,
-            landmarks,
-            landscape: OnceLock::new(),
-        })
-    }
-
-    /// The expectations over the right operand of two functions of the matching left one and its stretch.
-    fn average(&self, z: Point, f: impl Fn(Point, f64, f64) -> [f64; 2]) -> [f64; 2] {
-        let at = |right: Point, ln_weight: f64| match self.operation.stretch(right) {
-            stretch if stretch.is_normal() && ln_weight > f64::NEG_INFINITY => {
-                f(self.operation.left_for(z, right), stretch, ln_weight)
-            }
-            _ => [0.0; 2],
-        };
-        let preimage = |&left: &f64| self.operation.right_for(z, left.into());
-        let support = self.right.support();
-        if !support.is_continuous() {
-            let kinks: Vec<f64> =
-                self.marks[0].iter().chain(&self.edges[0]).map(|x| preimage(x).get()).collect();
-            return [0, 1].map(|i| self.right.expect(&|right| at(right, 0.0)[i], &kinks).unwrap_or(f64::NAN));
-        }
-        let zero = (!self.operation.is_additive()).then_some(Point::ZERO);
-        let breaks =
-            self.edges[0].iter().map(preimage).chain(self.edges[1].iter().map(|&x| x.into())).chain(zero);
-        let marks = landmarks::pool([
-            self.marks[0].iter().map(|x| preimage(x).get()).collect(),
-            self.marks[1].clone(),
-        ]);
-        let mut integrand = |nodes: &Nodes, values: &mut [[f64; NODES]]| {
-            for i in 0..NODES {
-                [values[0][i], values[1][i]] =
-                    at(nodes.x[i], self.right.ln_density_at(nodes.x[i]) + nodes.ln_step[i]);
-            }
-        };
-        let sums =
-            Mesh::new(support.lower, support.upper, breaks, marks).graded().integrate_many(2, &mut integrand);
-        sums.map_or([f64::NAN; 2], |sums| [sums[0], sums[1]])
-    }
-
-    /// The density and, if wanted, its derivative.
-    fn density(&self, z: Point, with_slope: bool) -> [f64; 2] {
-        self.average(z, |left, stretch, ln_weight| {
-            let tangent = if with_slope {
-                self.left.tangent(left)
-            } else {
-                Tangent { ln_density: self.left.ln_density_at(left), slope: 0.0 }
-            };
-            match stretch.abs() * (tangent.ln_density + ln_weight).exp() {
-                0.0 => [0.0; 2],
-                density => [density, density * stretch * tangent.slope],
-            }
-        })
-    }
-
-    /// The mean and sd of the right operand as it enters: for a ratio, of its reciprocal.
-    fn right_moments(&self) -> Result<(Option<f64>, Option<f64>)> {
-        if self.operation != Operation::Ratio {
-            return Ok((self.right.mean()?, self.right.sd()?));
-        }
-        let mean = Some(expect_function(&self.right, &|x| 1.0 / x)?).filter(|mean| !mean.is_nan());
-        Ok((mean, crate::numeric::expectation::sd(&self.right, &|x| 1.0 / x, mean)?))
+        _ => in_order(left, operation, right),
     }
 }
 
-impl Univariate for Combined {
-    in_doubles!();
-    quantiles_from_landmarks!();
-    cached_landscape!();
-
-    fn support(&self) -> Support {
-        self.support
-    }
-
-    fn ln_density_at(&self, z: Point) -> f64 {
-        let ln_density =
-            if self.support.holds(z) { self.density(z, false)[0].ln() } else { f64::NEG_INFINITY };
-        // Within a hair of a break the integral can be out of reach; the density there is its limit.
-        let is_limit = |&end: &f64| z.minus(end).abs() < 1e-200;
-        let beside = self.breaks().into_iter().chain([self.support.lower, self.support.upper]).find(is_limit);
-        match beside.filter(|_| ln_density.is_nan()) {
-            Some(end) => self
-                .density(Point::from(end) + z.minus(end).signum() * 1e-40 * end.abs().max(1e-40), false)[0]
-                .ln(),
-            None => ln_density,
-        }
-    }
-
-    fn tangent(&self, z: Point) -> Tangent {
-        if self.left_is_smooth && self.support.holds(z) {
-            let [density, slope] = self.density(z, true);
-            if density.is_finite() && slope.is_finite() {
-                return if density > 0.0 {
-                    Tangent { ln_density: density.ln(), slope: slope / density }
-                } else {
-                    Tangent::OUTSIDE
+fn in_order(left: Shared, operation: Operation, right: Shared) -> Result<Shared> {
+    if left.support().is_continuous()
+        && !right.support().is_continuous()
+        && right.sd()?.is_some_and(|sd| sd < 1e3)
+    {
+        let mut values = Atoms::list(&right).unwrap_or_default();
+        values.retain(|&(value, weight)| weight > 1e-24 && (value != 0.0 || operation.is_additive()));
+        if (1..=MOST_COPIES).contains(&values.len()) {
+            let copy = |(value, weight): (f64, f64)| {
+                let (scale, shift) = match operation.is_additive() {
+                    true => (1.0, operation.on_doubles(0.0, value)),
+                    false => (operation.on_doubles(1.0, value), 0.0),
                 };
-            }
+                Ok((weight, Affine::new(left.clone(), scale, shift)?))
+            };
+            return Ok(Arc::new(Mixture::new(values.into_iter().map(copy).collect::<Result<Vec<_>>>()?)?));
         }
-        local::tangent(self.support, &self.breaks(), z, |z| self.ln_density_at(z))
     }
-
-    fn tails(&self, z: Point) -> Tails {
-        if z < self.support.lower.into() {
-            return Tails::BEFORE;
-        } else if z >= self.support.upper.into() {
-            return Tails::AFTER;
-        }
-        let [below, above] = self.average(z, |left, stretch, ln_weight| {
-            let weight = ln_weight.exp();
-            let tails = if weight == 0.0 { Tails::BEFORE } else { self.left.tails(left) };
-            if stretch > 0.0 {
-                [weight * tails.below, weight * tails.above]
-            } else {
-                [weight * tails.above, weight * tails.below]
-            }
-        });
-        Tails { below: below / (below + above), above: above / (below + above) }
-    }
-
-    fn mean(&self) -> Result<Option<f64>> {
-        let operation = if self.operation == Operation::Ratio { Operation::Product } else { self.operation };
-        let both = self.left.mean()?.zip(self.right_moments()?.0);
-        let changes_sign = self.support.lower < 0.0 && self.support.upper > 0.0 && !operation.is_additive();
-        Ok(both
-            .map(|(l, r)| operation.on_doubles(l, r))
-            .filter(|mean| mean.is_finite() || (mean.is_infinite() && !changes_sign)))
-    }
-
-    fn sd(&self) -> Result<Option<f64>> {
-        let (Some(right_mean), Some(right_sd)) = self.right_moments()? else { return Ok(None) };
-        Ok(self.left.mean()?.zip(self.left.sd()?).map(|(mean, sd)| {
-            if self.operation.is_additive() {
-                sd.hypot(right_sd)
-            } else {
-                (sd * right_sd).hypot(sd * right_mean).hypot(mean * right_sd)
-            }
-        }))
-    }
-
-    fn landmarks(&self) -> Vec<f64> {
-        self.landmarks.clone()
-    }
-
-    fn breaks(&self) -> Vec<f64> {
-        let smooths = self.left_is_smooth && self.operation.is_additive();
-        let mut rights = self.edges[1].clone();
-        if !self.right.support().is_continuous() && self.support.is_continuous() && !smooths {
-            rights = Atoms::list(&self.right)
-                .unwrap_or_default()
-                .into_iter()
-                .filter(|atom| atom.1 > 1e-18)
-                .map(|atom| atom.0)
-                .collect();
-        }
-        let pairs =
-            self.edges[0].iter().flat_map(|&l| rights.iter().map(move |&r| self.operation.on_doubles(l, r)));
-        let zero = (self.operation == Operation::Product).then_some(0.0);
-        let inside = |x: &f64| self.support.lower < *x && *x < self.support.upper;
-        landmarks::tidy(pairs.filter(|_| !smooths).chain(zero).filter(inside).collect())
-    }
-
-    #[cfg(feature = "rand")]
-    fn draw(&self, generator: &mut crate::simulate::Generator) -> Result<f64> {
-        Ok(self.operation.on_doubles(self.left.draw(generator)?, self.right.draw(generator)?))
-    }
+    Ok(Arc::new(Convolution::new(left, operation, right)?))
 }

@@ -4,6 +4,7 @@ mod affine;
 mod atoms;
 pub(crate) mod branches;
 mod combined;
+mod convolution;
 mod event;
 mod log_density;
 mod mixture;

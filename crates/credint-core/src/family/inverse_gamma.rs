@@ -1,6 +1,6 @@
 use super::{Gamma, density_from_tangent};
 use crate::numeric::landmarks;
-use crate::numeric::special::ln_rising_excess;
+use crate::numeric::special::{ln_gamma, ln_rising_excess};
 use crate::pearson::{Expansion, Kernel, Pearson, Profile, Ratio, tuned};
 use crate::{Formula, Modes, Point, Result, Support, Tails, Tangent, Univariate, check};
 
@@ -129,6 +129,13 @@ impl RootInverseGamma {
         Self { variance }
     }
 
+    /// The log of the upper tail, where x² would overflow and only a power law is left.
+    fn far_ln_tail(&self, x: Point) -> Option<f64> {
+        let (shape, scale) = (self.variance.shape(), self.variance.scale);
+        (x.get() > 1e150 && scale < 1e280)
+            .then(|| shape * (scale.ln() - 2.0 * x.ln()) - ln_gamma(shape + 1.0))
+    }
+
     /// ln of the mean over √(scale / (shape − ½)).
     fn ln_mean_ratio(&self) -> f64 {
         -ln_rising_excess(self.variance.shape() - 0.5, 0.5)
@@ -146,13 +153,20 @@ impl Univariate for RootInverseGamma {
     fn tangent(&self, x: Point) -> Tangent {
         if x.get() <= 0.0 {
             return Tangent::OUTSIDE;
+        } else if let Some(ln_tail) = self.far_ln_tail(x) {
+            let power = 2.0 * self.variance.shape();
+            return Tangent { ln_density: ln_tail + power.ln() - x.ln(), slope: -(power + 1.0) / x.get() };
         }
         let (Tangent { ln_density, slope }, x) = (self.variance.tangent(x * x), x.get());
         Tangent { ln_density: ln_density + (2.0 * x).ln(), slope: 2.0 * x * slope + 1.0 / x }.or_outside()
     }
 
     fn tails(&self, x: Point) -> Tails {
-        if x.get() <= 0.0 { Tails::BEFORE } else { self.variance.tails(x * x) }
+        match self.far_ln_tail(x) {
+            Some(ln_tail) => Tails { below: -ln_tail.exp_m1(), above: ln_tail.exp() },
+            None if x.get() <= 0.0 => Tails::BEFORE,
+            None => self.variance.tails(x * x),
+        }
     }
 
     fn modes(&self) -> Result<Modes> {

@@ -32,6 +32,11 @@ impl StudentT {
     fn root_odds(&self, x: Point) -> f64 {
         (x.minus(self.location) / self.scale).abs() / self.df.sqrt()
     }
+
+    /// Its log, which does not overflow.
+    fn ln_root_odds(&self, x: Point) -> f64 {
+        x.minus(self.location).abs().ln() - self.scale.ln() - 0.5 * self.df.ln()
+    }
 }
 
 impl Univariate for StudentT {
@@ -46,9 +51,9 @@ impl Univariate for StudentT {
         let ln_peak = *self
             .ln_peak
             .get_or_init(|| ln_rising_excess(self.df / 2.0, 0.5) - LN_SQRT_2PI - self.scale.ln());
-        let (r, z) = (self.root_odds(x), x.minus(self.location) / self.scale);
-        let fall = if r < 1e100 { (r * r).ln_1p() } else { 2.0 * r.ln() };
-        let slope = if z == 0.0 { 0.0 } else { -(self.df + 1.0) / (self.df / z + z) / self.scale };
+        let (r, offset) = (self.root_odds(x), x.minus(self.location));
+        let fall = if r < 1e100 { (r * r).ln_1p() } else { 2.0 * self.ln_root_odds(x) };
+        let slope = -(self.df + 1.0) / (self.df * self.scale * (self.scale / offset) + offset);
         Tangent { ln_density: ln_peak - 0.5 * (self.df + 1.0) * fall, slope }
     }
 
@@ -58,7 +63,8 @@ impl Univariate for StudentT {
         let odds = r.min(1e100).powi(2);
         let share = if odds <= 1.0 { (odds / (1.0 + odds)).into() } else { Point::ONE - 1.0 / (1.0 + odds) };
         let both = Beta::unchecked(0.5, self.df / 2.0).tails(share).above;
-        let outer = 0.5 * if r > 1e100 { both * (1e100 / r).powf(self.df) } else { both };
+        let outer = 0.5
+            * if r > 1e100 { both * (self.df * (1e100f64.ln() - self.ln_root_odds(x))).exp() } else { both };
         let tails = Tails { below: 1.0 - outer, above: outer };
         if x.minus(self.location) > 0.0 { tails } else { tails.swapped() }
     }

@@ -141,7 +141,14 @@ impl Landscape {
             }
             start = end;
         }
-        let poles: Vec<&Peak> = peaks.iter().filter(|peak| peak.is_pole).collect();
+        // A pole so weak that it passes the other peaks only between two doubles is not the highest.
+        let finite_top = peaks
+            .iter()
+            .filter(|peak| !peak.is_pole)
+            .map(|peak| peak.height)
+            .fold(f64::NEG_INFINITY, f64::max);
+        let poles: Vec<&Peak> =
+            peaks.iter().filter(|peak| peak.is_pole && peak.height >= finite_top).collect();
         let top = peaks.iter().map(|peak| peak.height).fold(f64::NEG_INFINITY, f64::max);
         let highest = match poles[..] {
             [] => peaks

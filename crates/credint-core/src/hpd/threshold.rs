@@ -61,14 +61,21 @@ impl<D: Univariate + ?Sized> Solver<'_, D> {
                 return self.on_plateau(level, &without, &with);
             }
         }
+        // Beside a pole the ends' slopes can be lost to rounding, and then only the masses can be trusted.
+        self.search((shallow, deep), true).or_else(|_| self.search((shallow, deep), false))
+    }
+
+    fn search(&self, depths: (f64, f64), with_slopes: bool) -> Result<Region> {
         let mut last = None;
-        let root = find_root(WHAT, (shallow, deep), self.first_guess(), 1e-9, |depth| {
-            let cut = self.cut(depth)?;
-            let smaller = if self.mass.get() > 0.5 { cut.outside } else { cut.inside };
-            let rising = Rising { value: self.excess(&cut), slope: self.growth(&cut, depth) / smaller };
-            last = Some((depth, cut));
-            Ok(rising)
-        })?;
+        let root =
+            find_root(WHAT, depths, self.first_guess(), if with_slopes { 1e-9 } else { 1e-14 }, |depth| {
+                let cut = self.cut(depth)?;
+                let smaller = if self.mass.get() > 0.5 { cut.outside } else { cut.inside };
+                let slope = if with_slopes { self.growth(&cut, depth) / smaller } else { f64::NAN };
+                let rising = Rising { value: self.excess(&cut), slope };
+                last = Some((depth, cut));
+                Ok(rising)
+            })?;
         let (depth, cut) = match last {
             Some(last) => last,
             None => (root.get(), self.cut(root.get())?),
@@ -195,7 +202,7 @@ impl<D: Univariate + ?Sized> Solver<'_, D> {
     fn finish(&self, depth: f64, mut cut: Cut) -> Result<Region> {
         let (missing, growth) = (self.missing(&cut), self.growth(&cut, depth));
         let step = missing / growth;
-        if step.is_finite() {
+        if step.abs() <= 1e-3 {
             let density = (self.datum - depth).exp();
             for (piece, mass) in cut.pieces.iter_mut().zip(&mut cut.masses) {
                 for end in piece {
@@ -204,17 +211,30 @@ impl<D: Univariate + ?Sized> Solver<'_, D> {
                 }
             }
         }
-        let is_point = |[start, end]: &[End; 2]| {
-            end.x.minus(start.x) <= 4.0 * f64::EPSILON * start.x.get().abs() + 1e-300
-        };
-        let converged =
-            missing.abs() <= 1e-9 * self.mass.get().min(self.mass.outside()) || step.abs() <= 1e-6;
         let overflows = cut.pieces.iter().flatten().any(|end| end.x.get().abs() > 1e307);
-        if (converged || cut.pieces.iter().all(is_point)) && !overflows {
+        if !overflows && (missing.abs() <= self.allowance() || self.is_right_to_rounding(&cut)?) {
             self.report(&cut, true)
         } else {
             Err(Error::Accuracy(WHAT))
         }
+    }
+
+    /// The error in the mass that the last Newton step can be trusted to remove.
+    fn allowance(&self) -> f64 {
+        1e-9 * self.mass.get().min(self.mass.outside())
+    }
+
+    /// Whether moving the ends by a few doubles passes the mass. It is the test where a double spans a real share.
+    fn is_right_to_rounding(&self, cut: &Cut) -> Result<bool> {
+        let moved = |outward: f64| {
+            let piece = |&[start, end]: &[End; 2]| {
+                let shift = |end: End| outward * (2.0 * f64::EPSILON * end.x.get().abs() + 1e-300);
+                let (from, to) = (start.x - shift(start), end.x + shift(end));
+                [from, if to < from { from } else { to }].map(|x| End { x, drift: 0.0 })
+            };
+            self.weigh(cut.pieces.iter().map(piece).collect()).map(|cut| self.missing(&cut))
+        };
+        Ok(moved(1.0)? <= self.allowance() && moved(-1.0)? >= -self.allowance())
     }
 
     fn report(&self, cut: &Cut, unique: bool) -> Result<Region> {

@@ -1,7 +1,7 @@
 //! Quantiles, by inverting the tails.
 
 use super::root::{Rising, find_root, middle};
-use crate::{Error, Kind, Result, Tails, Univariate, check};
+use crate::{Error, Kind, Point, Result, Tails, Univariate, check};
 
 /// A quantile, named by the probability on one side of it.
 #[derive(Debug, Clone, Copy)]
@@ -88,7 +88,14 @@ pub(crate) fn quantile(distribution: &(impl Univariate + ?Sized), tail: Tail, ma
         })
     })?;
     // A bracket's end is never evaluated, so a root that converges on one may be the end itself.
+    let rounds_to = |bound: f64, inward: f64| {
+        let half_step = inward * f64::EPSILON * bound.abs() / 4.0;
+        root.minus(bound).abs() <= 8.0 * half_step.abs()
+            && inward * tail.excess(distribution.tails(Point::sum(bound, half_step))).0 > 0.0
+    };
     Ok(match root.get() {
+        _ if support.lower.is_normal() && rounds_to(support.lower, 1.0) => support.lower,
+        _ if support.upper.is_normal() && rounds_to(support.upper, -1.0) => support.upper,
         x if x.abs() < f64::MIN_POSITIVE => 0.0,
         x if x >= f64::MAX / 2.0 => f64::INFINITY,
         x if x <= f64::MIN / 2.0 => f64::NEG_INFINITY,

@@ -10,6 +10,7 @@ mod root;
 mod rule;
 pub mod special;
 pub(crate) mod summation;
+mod tabulated;
 
 pub use expectation::{expect_function, ln_expect_exp};
 pub(crate) use mesh::Cell;
@@ -19,3 +20,4 @@ pub(crate) use root::middle;
 pub use root::{Rising, find_root};
 pub use rule::NODES;
 pub use rule::gauss;
+pub(crate) use tabulated::Tabulated;

@@ -1,0 +1,79 @@
+//! The tuned path agrees with thresholding and with inverting the cdf, across the edges of its range.
+
+use credint_core::*;
+
+use crate::random::Random;
+
+/// A distribution without its own quantiles and regions.
+struct Generic<'a>(&'a dyn Univariate);
+
+impl Univariate for Generic<'_> {
+    fn support(&self) -> Support {
+        self.0.support()
+    }
+
+    fn ln_density(&self, x: f64) -> f64 {
+        self.0.ln_density(x)
+    }
+
+    fn cdf(&self, x: f64) -> f64 {
+        self.0.cdf(x)
+    }
+
+    fn tangent(&self, x: Point) -> Tangent {
+        self.0.tangent(x)
+    }
+
+    fn tails(&self, x: Point) -> Tails {
+        self.0.tails(x)
+    }
+
+    fn landmarks(&self) -> Vec<f64> {
+        self.0.landmarks()
+    }
+}
+
+fn ends(intervals: &Intervals) -> Vec<f64> {
+    let pieces = intervals.hpd.pieces().iter().map(|piece| piece.interval).chain([intervals.equal_tailed]);
+    pieces.flat_map(|piece| [piece.lower(), piece.upper()]).chain([intervals.median]).collect()
+}
+
+#[test]
+fn the_tuned_path_agrees_with_the_generic_one() {
+    let mut worst = (0.0, String::new());
+    for seed in 0..crate::sweep().unwrap_or(6000) as u64 {
+        let mut random = Random::new(seed, false);
+        // The small-shape solver covers 0.2 to 24 and the series starts at 9; both decline extreme masses.
+        let (a, b) = (random.decades(-0.9, 1.8), random.decades(-0.9, 7.0));
+        let (a, b) = [(a, b), (b, a), (b, b + a)][random.below(3)];
+        let mass = Mass::new([1.0 - random.decades(-6.0, -0.5), random.decades(-2.0, -0.1)][random.below(2)])
+            .unwrap();
+        let family: Box<dyn Univariate> = match random.below(8) {
+            0 => Box::new(Gamma::new(a, b).unwrap()),
+            1 => Box::new(InverseGamma::new(a, b).unwrap()),
+            2 => Box::new(RootInverseGamma::new(InverseGamma::new(a, b).unwrap())),
+            3 => Box::new(BetaPrime::new(a, b).unwrap()),
+            4 => Box::new(StudentT::new(a, 1.0, b).unwrap()),
+            _ => Box::new(Beta::new(a, b).unwrap()),
+        };
+        let (together, generic) =
+            (family.intervals(mass).unwrap(), Generic(&family).intervals(mass).unwrap());
+        let (equal_tailed, hpd) = (family.equal_tailed(mass).unwrap(), family.hpd(mass).unwrap());
+        let apart = Intervals { mass, median: family.quantile(0.5).unwrap(), equal_tailed, hpd };
+        for tuned in [together, apart] {
+            assert_eq!(tuned.hpd.pieces().len(), generic.hpd.pieces().len());
+            for (x, expected) in ends(&tuned).into_iter().zip(ends(&generic)) {
+                let error = ((x - expected).abs() - 8.0 * f64::EPSILON * expected.abs())
+                    / generic.equal_tailed.width();
+                if error > worst.0 || error.is_nan() {
+                    worst = (
+                        error,
+                        format!("{:?} at mass {}: {x}, not {expected}", family.formula(), mass.get()),
+                    );
+                }
+            }
+        }
+    }
+    println!("the largest difference is {worst:?}");
+    assert!(worst.0 < 1e-11, "{worst:?}");
+}
