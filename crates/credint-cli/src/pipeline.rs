@@ -16,7 +16,7 @@ use crate::source::{self, Source};
 use crate::warning::Concerns;
 
 /// Rows answered before anything is printed. They settle the columns, and any further rows stream.
-const HEAD: usize = 10_000;
+const HEAD: usize = 2000;
 
 /// Where the answers and the messages go.
 pub struct Console<'a> {

@@ -21,7 +21,7 @@ pub struct Worst {
 
 impl Worst {
     pub fn note(&mut self, severity: f64, name: &str, figure: Option<f64>) {
-        let figure = figure.map_or(String::new(), |figure| format!(" ({:.3})", Brief(figure)));
+        let figure = figure.map_or(String::new(), |figure| format!(" ({:.4})", Brief(figure)));
         self.merge(Self { count: 1, named: vec![(severity, excerpt(name) + &figure)] });
     }
 

@@ -70,11 +70,15 @@ impl<P> Blend<P> {
 
     /// The mixture of a distribution taken from each component, such as a marginal or a predictive.
     pub fn mixture_of(&self, of: impl Fn(&P) -> Result<Shared>) -> Result<Shared> {
-        if let [(_, only)] = &self.parts[..] {
+        if let Some(only) = self.only() {
             return of(only);
         }
         let parts = self.parts.iter().map(|(ln_weight, part)| Ok((*ln_weight, of(part)?)));
         Ok(std::sync::Arc::new(Mixture::from_ln_weights(parts.collect::<Result<_>>()?)?))
+    }
+
+    pub(crate) fn only(&self) -> Option<&P> {
+        if let [(_, only)] = &self.parts[..] { Some(only) } else { None }
     }
 
     /// A component, chosen at random by weight.
@@ -96,7 +100,7 @@ impl<P> From<P> for Blend<P> {
 
 impl<Data, P: Conjugate<Data>> Conjugate<Data> for Blend<P> {
     fn posterior(&self, data: &Data) -> Result<Self> {
-        if let [(_, only)] = &self.parts[..] {
+        if let Some(only) = self.only() {
             return Ok(only.posterior(data)?.into());
         }
         let update = |(ln_weight, part): &(f64, P)| {

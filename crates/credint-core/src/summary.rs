@@ -18,6 +18,17 @@ pub struct Intervals {
     pub hpd: Region,
 }
 
+impl Intervals {
+    pub(crate) fn one_by_one(distribution: &(impl Univariate + ?Sized), mass: Mass) -> Result<Self> {
+        Ok(Self {
+            mass,
+            median: distribution.quantile(0.5)?,
+            equal_tailed: distribution.equal_tailed(mass)?,
+            hpd: distribution.hpd(mass)?,
+        })
+    }
+}
+
 /// The peaks of a density.
 #[derive(Debug, Clone, PartialEq, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]

@@ -72,12 +72,7 @@ pub trait Univariate {
 
     /// The median and both intervals.
     fn intervals(&self, mass: Mass) -> Result<Intervals> {
-        Ok(Intervals {
-            mass,
-            median: self.quantile(0.5)?,
-            equal_tailed: self.equal_tailed(mass)?,
-            hpd: self.hpd(mass)?,
-        })
+        Intervals::one_by_one(self, mass)
     }
 
     /// The peaks of the density.

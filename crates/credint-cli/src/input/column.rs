@@ -144,21 +144,26 @@ struct Cell {
 }
 
 impl Cell {
-    #[inline]
+    #[inline(always)]
     fn read(&self, schema: &Schema, record: &Record<'_>) -> Result<Option<f64>> {
         let cell = record.cell(self.index);
         if let Some(text) = &self.equals {
             return Ok((!number::is_missing(cell) || cell == text.as_bytes())
                 .then(|| f64::from(u8::from(cell == text.as_bytes()))));
         }
-        number::read(cell, self.style).map_err(|fault| {
-            let what = match fault {
-                Fault::NotANumber => "is not a number",
-                Fault::Ambiguous => "could have a decimal mark or a separator of thousands; give --decimal point or --decimal comma",
-                Fault::OtherMark => "has a different decimal mark from the other cells, or from --decimal",
-            };
-            schema.bad_cell(record, self.index, what)
-        })
+        number::read(cell, self.style).map_err(|fault| self.error(fault, schema, record))
+    }
+
+    #[cold]
+    fn error(&self, fault: Fault, schema: &Schema, record: &Record<'_>) -> Error {
+        let what = match fault {
+            Fault::NotANumber => "is not a number",
+            Fault::Ambiguous => {
+                "could have a decimal mark or a separator of thousands; give --decimal point or --decimal comma"
+            }
+            Fault::OtherMark => "has a different decimal mark from the other cells, or from --decimal",
+        };
+        schema.bad_cell(record, self.index, what)
     }
 }
 
@@ -207,7 +212,7 @@ impl Column {
     }
 
     /// None if a cell is missing.
-    #[inline]
+    #[inline(always)]
     pub fn read(&self, schema: &Schema, record: &Record<'_>) -> Result<Option<f64>> {
         match &self.term {
             None => self.cells[0].read(schema, record),
@@ -216,6 +221,7 @@ impl Column {
         }
     }
 
+    #[inline(never)]
     fn evaluate(&self, term: &Term, schema: &Schema, record: &Record<'_>) -> Result<Option<f64>> {
         let values =
             self.cells.iter().map(|cell| cell.read(schema, record)).collect::<Result<SmallVec<[_; 4]>>>()?;

@@ -38,7 +38,7 @@ impl DecimalMark {
 }
 
 /// A cell's number, or None if it is missing.
-#[inline]
+#[inline(always)]
 pub fn read(cell: &[u8], style: Style) -> Result<Option<f64>, Fault> {
     if let [digit @ b'0'..=b'9'] = cell {
         return Ok(Some(f64::from(digit - b'0')));
@@ -64,6 +64,7 @@ pub fn is_value(cell: &[u8]) -> bool {
     matches!(read(cell, Style::Open { point: Some(true), comma: Some(true) }), Ok(Some(_)))
 }
 
+#[inline(never)]
 fn read_slowly(cell: &[u8], style: Style) -> Result<Option<f64>, Fault> {
     let is_any = |words: [&str; 4]| words.iter().any(|word| cell.eq_ignore_ascii_case(word.as_bytes()));
     if is_any(["false", "no", "f", "n"]) {

@@ -7,9 +7,9 @@ use std::sync::Arc;
 use memchr::{memchr, memchr_iter, memrchr};
 
 use super::bytes::{Kind, Opened, Stream, unreadable};
-use super::converted;
 use super::header::{self, SEPARATORS, same_name};
 use super::records::{Block, Cells, Fault, Separator, count_lines, line_end};
+use super::{parquet, workbook};
 use crate::args::{DecimalMark, FileOptions};
 use crate::error::{Error, Result, excerpt, refuse, suggestion};
 
@@ -121,7 +121,7 @@ impl Table {
             }),
             Kind::Parquet => {
                 let wanted = if request.needs_others { Vec::new() } else { request.names.clone() };
-                Self::new(name, kind, converted::parquet(opened.into_file()?, wanted), request)
+                Self::new(name, kind, parquet::text(opened.into_file()?, wanted), request)
             }
             Kind::Workbook => Self::from_workbook(&name, opened.into_file()?, request),
             Kind::NetCdf => refuse!("{name} is a NetCDF file, which only `credint draws` reads"),
@@ -132,12 +132,12 @@ impl Table {
     fn from_workbook(name: &str, mut file: std::fs::File, request: &Request<'_>) -> Result<Self> {
         let mut bytes = Vec::new();
         file.read_to_end(&mut bytes).map_err(|error| unreadable(name, error))?;
-        let workbook = converted::Bytes::from(bytes);
-        let sheets = converted::sheets(workbook.clone()).map_err(|error| unreadable(name, error))?;
+        let bytes = workbook::Bytes::from(bytes);
+        let sheets = workbook::sheets(bytes.clone()).map_err(|error| unreadable(name, error))?;
         let open = |sheet: &str| {
             let label =
                 if sheets.len() == 1 { name.into() } else { format!("{name} (sheet {})", excerpt(sheet)) };
-            Self::new(label, Kind::Workbook, converted::sheet(workbook.clone(), sheet.into()), request)
+            Self::new(label, Kind::Workbook, workbook::sheet(bytes.clone(), sheet.into()), request)
         };
         if let Some(wanted) = &request.options.sheet {
             let by_number =

@@ -36,7 +36,7 @@ pub struct Csv<'a> {
 
 /// Quotes where needed, and marks what a spreadsheet would take for a formula as text.
 pub fn write_text(text: &str, out: &mut Vec<u8>) {
-    if text.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+    if text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'.' || byte == b'_') {
         return out.extend_from_slice(text.as_bytes());
     }
     let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']) && text.parse::<f64>().is_err();

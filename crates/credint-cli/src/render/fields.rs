@@ -74,7 +74,7 @@ pub fn hpd_ends(row: &Row, index: usize, fixed: Option<usize>) -> Vec<[String; 2
 }
 
 fn bracketed([lower, upper]: &[String; 2]) -> String {
-    format!("[{lower}, {upper}]")
+    ["[", lower, ", ", upper, "]"].concat()
 }
 
 fn intervals(row: &Row, index: usize) -> Option<&Intervals> {

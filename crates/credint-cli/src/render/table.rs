@@ -19,7 +19,11 @@ fn halves(cell: &str, is_words: bool) -> [usize; 2] {
         _ if cell.starts_with('[') => cell.find(',').unwrap_or(0),
         _ => cell.find(['.', 'e', '±']).unwrap_or(cell.len()),
     };
-    [cell[..anchor].width(), cell[anchor..].width()]
+    if cell.is_ascii() {
+        [anchor, cell.len() - anchor]
+    } else {
+        [cell[..anchor].width(), cell[anchor..].width()]
+    }
 }
 
 impl Table {
@@ -52,7 +56,7 @@ impl Table {
     }
 
     fn line(&self, cells: &[String], words: usize) -> String {
-        let mut line = String::with_capacity(128);
+        let mut line = String::with_capacity(256);
         for (i, (cell, [before, after])) in cells.iter().zip(&self.columns).enumerate() {
             let [left, right] = halves(cell, i < words);
             let indent = if i < words { 0 } else { before.saturating_sub(left) };

@@ -199,7 +199,7 @@ impl Renderer for Text<'_> {
 
     fn row(&self, row: &Row, out: &mut Vec<u8>) {
         let cells: Vec<String> = self.fields.iter().map(|field| field.text(row)).collect();
-        out.extend(self.table.iter().flat_map(|table| table.row(&cells).into_bytes()));
+        self.table.iter().for_each(|table| out.extend_from_slice(table.row(&cells).as_bytes()));
     }
 
     fn end(&self, _: &[String]) -> Vec<u8> {

@@ -76,7 +76,7 @@ fn number(value: f64, precision: Precision, digits: usize, text: &mut String) {
     let full = buffer.format(value + 0.0);
     let full = full.strip_suffix(".0").unwrap_or(full);
     if precision == Precision::Full || full.len() <= 12 || value.fract() == 0.0 && value.abs() < 1e16 {
-        text.push_str(&full.replace("e+", "e"));
+        text.extend(full.split('+'));
     } else {
         text.push_str(&format!("{:.digits$}", Brief(value)));
     }

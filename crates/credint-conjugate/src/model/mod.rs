@@ -116,6 +116,9 @@ impl<P: Multivariate> Blend<P> {
             Some(size) => part.predictives(size),
             None => (0..part.parts()).map(|i| part.marginal(i)).collect(),
         };
+        if let Some(only) = self.only() {
+            return of_part(only);
+        }
         let each =
             self.parts().map(|(weight, part)| Ok((weight, of_part(part)?))).collect::<Result<Vec<_>>>()?;
         let count = each[0].1.len();

@@ -201,6 +201,12 @@ impl Convolution {
             || self.landmarks.last().is_some_and(|&last| z > last.into())
     }
 
+    /// Remote on a side that runs to infinity.
+    fn is_far_out(&self, z: Point) -> bool {
+        let is_low = self.landmarks.first().is_some_and(|&first| z < first.into());
+        self.is_remote(z) && if is_low { self.support.lower } else { self.support.upper }.is_infinite()
+    }
+
     fn integrated(&self, z: Point, with_slope: bool) -> Tangent {
         match self.density(z, with_slope) {
             [density, _] if density == 0.0 || (density.is_nan() && self.is_remote(z)) => Tangent::OUTSIDE,
@@ -229,7 +235,7 @@ impl Univariate for Convolution {
 
     fn ln_density_at(&self, z: Point) -> f64 {
         // A table ends in a power law, which would make a light tail's moments infinite.
-        let is_direct = self.table.is_none() || (self.has_light_tails && self.is_remote(z));
+        let is_direct = self.table.is_none() || (self.has_light_tails && self.is_far_out(z));
         if is_direct && self.support.holds(z) { self.integrated(z, false) } else { self.tangent(z) }
             .ln_density
     }

@@ -41,6 +41,10 @@ impl Stretch {
         self.count * other.width > other.count * self.width
     }
 
+    fn or_denser(self, other: Self) -> Self {
+        std::hint::select_unpredictable(other.is_denser_than(self), other, self)
+    }
+
     /// Twice the log likelihood ratio against one common rate, or zero unless `self` is clearly denser.
     fn evidence_over(self, dip: Self, enough: f64) -> f64 {
         let count = self.count + dip.count;
@@ -135,11 +139,9 @@ fn clearest_dip(edges: &[Edge], enough: f64) -> Option<(usize, usize)> {
             for (side, edge, candidate) in
                 [(0, last, stretch(last - size, last)), (1, first, stretch(first, first + size))]
             {
-                best[side] = if candidate.is_denser_than(best[side]) { candidate } else { best[side] };
+                best[side] = best[side].or_denser(candidate);
                 densest[edge * sizes.len() + level][side] = best[side];
-                if best[side].is_denser_than(peak[edge][side]) {
-                    peak[edge][side] = best[side];
-                }
+                peak[edge][side] = peak[edge][side].or_denser(best[side]);
             }
         }
     }
@@ -151,7 +153,12 @@ fn clearest_dip(edges: &[Edge], enough: f64) -> Option<(usize, usize)> {
                 let peaks = &densest[edge * sizes.len()..][..sizes.len()];
                 peaks.iter().map(|pair| pair[side].evidence_over(dip, clearest.0)).fold(0.0, f64::max)
             };
-            if peak[first][0].is_denser_than(dip) && peak[last][1].is_denser_than(dip) {
+            // No stretch can give more evidence than an endless one at the densest rate.
+            let could_do = |peak: Stretch| {
+                let expected = dip.width * peak.count / peak.width;
+                expected > dip.count && 2.0 * (expected - dip.count).powi(2) >= clearest.0 * expected
+            };
+            if could_do(peak[first][0]) & could_do(peak[last][1]) {
                 let left = evidence(first, 0);
                 let both = if left >= clearest.0 { left.min(evidence(last, 1)) } else { 0.0 };
                 if both >= clearest.0 {

@@ -1,6 +1,7 @@
 use std::sync::OnceLock;
 
 use super::{Beta, count_methods};
+use crate::hpd::OnePeak;
 use crate::numeric::{Mesh, landmarks, summation};
 use crate::{Formula, Point, Result, Support, Tails, Univariate, check};
 
@@ -61,15 +62,31 @@ impl BetaBinomial {
         })
     }
 
+    /// P(k + 1) / P(k).
+    fn ratio(&self, k: f64) -> f64 {
+        (self.n - k) * (self.probability.a() + k) / ((k + 1.0) * (self.probability.b() + (self.n - k - 1.0)))
+    }
+
     /// Every probability, by their ratios outward from the mean.
     fn all_probabilities(&self) -> Vec<f64> {
         let (n, a, b) = (self.n, self.probability.a(), self.probability.b());
-        let ratio = |k: f64| (n - k) * (a + k) / ((k + 1.0) * (b + (n - k - 1.0)));
         let start = (n * a / (a + b)).round() as usize;
         let mut all = vec![self.ln_probability(start as f64).exp(); n as usize + 1];
-        (start..n as usize).for_each(|k| all[k + 1] = all[k] * ratio(k as f64));
-        (0..start).rev().for_each(|k| all[k] = all[k + 1] / ratio(k as f64));
+        (start..n as usize).for_each(|k| all[k + 1] = all[k] * self.ratio(k as f64));
+        (0..start).rev().for_each(|k| all[k] = all[k + 1] / self.ratio(k as f64));
         all
+    }
+
+    fn one_peak(&self) -> Option<OnePeak<impl Fn(f64) -> f64>> {
+        let (a, b) = (self.probability.a(), self.probability.b());
+        let (rise, fall) = ((a - 1.0).max(0.0), (b - 1.0).max(0.0));
+        let (near_peak, ratio) = ((self.n + 1.0) * rise / (rise + fall), |k| self.ratio(k));
+        (rise + fall > 0.0).then(|| OnePeak {
+            support: self.support(),
+            near_peak,
+            variance: self.variance(),
+            ratio,
+        })
     }
 
     fn tails_at(&self, k: f64) -> Tails {

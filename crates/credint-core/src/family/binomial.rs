@@ -1,4 +1,5 @@
 use super::{Beta, count_landmarks, count_methods};
+use crate::hpd::OnePeak;
 use crate::{Formula, Result, Support, Tails, Univariate, check};
 
 /// The number of successes in `n` trials, each with probability `p`.
@@ -16,6 +17,17 @@ impl Binomial {
 
     fn ln_probability(&self, k: f64) -> f64 {
         Beta::unchecked(k + 1.0, self.n - k + 1.0).ln_density(self.p) - self.n.ln_1p()
+    }
+
+    fn one_peak(&self) -> Option<OnePeak<impl Fn(f64) -> f64>> {
+        let (n, p) = (self.n, self.p);
+        let ratio = move |k: f64| (n - k) * p / ((k + 1.0) * (1.0 - p));
+        Some(OnePeak {
+            support: self.support(),
+            near_peak: (n + 1.0) * p,
+            variance: n * p * (1.0 - p),
+            ratio,
+        })
     }
 
     fn tails_at(&self, k: f64) -> Tails {

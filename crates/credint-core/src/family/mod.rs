@@ -59,7 +59,8 @@ macro_rules! quantiles_in_closed_form {
 }
 use quantiles_in_closed_form;
 
-/// The methods of a count that follow from `ln_probability(k)` and `tails_at(k)`, both for k inside the support.
+/// The methods of a count that follow from `one_peak()`, and from `ln_probability(k)` and `tails_at(k)` inside
+/// the support.
 macro_rules! count_methods {
     () => {
         crate::univariate::quantiles_from_landmarks!();
@@ -70,6 +71,16 @@ macro_rules! count_methods {
             } else {
                 f64::NEG_INFINITY
             }
+        }
+
+        fn intervals(&self, mass: crate::Mass) -> crate::Result<crate::Intervals> {
+            let fast = self.one_peak().and_then(|count| count.intervals(mass));
+            fast.map_or_else(|| crate::Intervals::one_by_one(self, mass), Ok)
+        }
+
+        fn modes(&self) -> crate::Result<crate::Modes> {
+            self.one_peak()
+                .map_or_else(|| Ok(self.landscape()?.modes()), |count| Ok(crate::Modes::one(count.peak())))
         }
 
         fn cdf(&self, x: f64) -> f64 {

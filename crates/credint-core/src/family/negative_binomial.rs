@@ -1,4 +1,5 @@
 use super::{Beta, count_landmarks, count_methods};
+use crate::hpd::OnePeak;
 use crate::{Formula, Point, Result, Support, Tails, Univariate, check};
 
 /// The number of failures before the `r`-th success, each trial succeeding with probability `p`.
@@ -25,6 +26,17 @@ impl NegativeBinomial {
 
     fn ln_probability(&self, k: f64) -> f64 {
         Beta::unchecked(self.r, k + 1.0).ln_density_at(self.p) + (self.p.get() / (self.r + k)).ln()
+    }
+
+    fn one_peak(&self) -> Option<OnePeak<impl Fn(f64) -> f64>> {
+        let (r, p, failure) = (self.r, self.p.get(), Point::ONE.minus(self.p));
+        let ratio = move |k: f64| (r + k) * failure / (k + 1.0);
+        Some(OnePeak {
+            support: self.support(),
+            near_peak: (r - 1.0) * failure / p,
+            variance: self.average() / p,
+            ratio,
+        })
     }
 
     fn tails_at(&self, k: f64) -> Tails {

@@ -1,4 +1,5 @@
 use super::{Gamma, count_landmarks, count_methods};
+use crate::hpd::OnePeak;
 use crate::{Formula, Result, Support, Tails, Univariate, check};
 
 /// P(k) ∝ meanᵏ / k!.
@@ -22,6 +23,16 @@ impl Poisson {
 
     fn ln_probability(&self, k: f64) -> f64 {
         Gamma::unchecked(k + 1.0, 1.0).ln_density(self.mean)
+    }
+
+    fn one_peak(&self) -> Option<OnePeak<impl Fn(f64) -> f64>> {
+        let mean = self.mean;
+        Some(OnePeak {
+            support: self.support(),
+            near_peak: mean,
+            variance: mean,
+            ratio: move |k: f64| mean / (k + 1.0),
+        })
     }
 
     fn tails_at(&self, k: f64) -> Tails {

@@ -2,12 +2,14 @@
 
 mod integer;
 mod landscape;
+mod outward;
 mod scan;
 mod threshold;
 
 use std::sync::{Arc, OnceLock};
 
 pub use landscape::Landscape;
+pub(crate) use outward::OnePeak;
 
 use crate::{Kind, Mass, Region, Result, Univariate};
 

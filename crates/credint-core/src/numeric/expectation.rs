@@ -131,7 +131,7 @@ pub fn ln_expect_exp(distribution: &(impl Univariate + ?Sized), rate: f64, centr
     let (mut x, bound) = if rate > 0.0 { (last, support.upper) } else { (first, support.lower) };
     let mut step = rate.signum() * (last - first) / 8.0;
     marks.clear();
-    while marks.len() < 2000 && tilted(x) > top - 60.0 && x != bound {
+    while marks.len() < 2000 && tilted(x) > top - 60.0 && (rate * (bound - x)).abs() > 1.0 {
         top = top.max(tilted(x).min(f64::MAX));
         x = round(if (bound - x) / step > 2.0 { x + step } else { x / 2.0 + bound / 2.0 });
         step *= 1.05;

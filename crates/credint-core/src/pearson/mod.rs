@@ -115,6 +115,18 @@ pub(crate) fn hpd(family: &impl Pearson, mass: Mass) -> Result<Region> {
 
 pub(crate) fn intervals(family: &impl Pearson, mass: Mass) -> Result<Intervals> {
     let z = mass.normal_score();
+    if let Some(Expansion { mode, p: 0.0, root: 0.0, .. }) = family.expansion()
+        && let Some([(upper, lower)]) = by_series(family, [Target::hpd(z)])
+    {
+        // Without skew, the two intervals are one.
+        let interval = Interval::between(lower, upper);
+        return Ok(Intervals {
+            mass,
+            median: mode,
+            equal_tailed: interval,
+            hpd: Region::single(interval, mass.get()),
+        });
+    }
     let targets = [Target::quantile(-z), Target::quantile(z), Target::quantile(0.0), Target::hpd(z)];
     if let Some([(lower, _), (upper, _), (median, _), (right, left)]) = by_series(family, targets) {
         let hpd = Region::single(Interval::between(left, right), mass.get());

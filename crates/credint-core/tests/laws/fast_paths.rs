@@ -77,3 +77,16 @@ fn the_tuned_path_agrees_with_the_generic_one() {
     println!("the largest difference is {worst:?}");
     assert!(worst.0 < 1e-11, "{worst:?}");
 }
+
+#[test]
+fn walking_outward_agrees_with_the_generic_solver_on_counts() {
+    for seed in 0..crate::sweep().map_or(1000, |all| all / 20) as u64 {
+        let mut random = Random::new(seed, false);
+        let ((name, count), mass) = (random.count(), random.mass());
+        let count = count.unwrap();
+        let (fast, generic) = (count.intervals(mass).unwrap(), Generic(&count).intervals(mass).unwrap());
+        assert_eq!(ends(&fast), ends(&generic), "{name} at {mass:?}");
+        assert!((fast.hpd.mass() - generic.hpd.mass()).abs() < 1e-12, "{name} at {mass:?}");
+        assert_eq!(count.modes().unwrap().highest, Generic(&count).modes().unwrap().highest, "{name}");
+    }
+}

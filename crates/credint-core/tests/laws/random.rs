@@ -116,7 +116,7 @@ impl Random {
         }
     }
 
-    fn count(&mut self) -> Named {
+    pub fn count(&mut self) -> Named {
         let (a, b, n) = (self.shape().min(1e9), self.shape().min(1e9), self.shape().min(1e9).ceil());
         let p = if self.below(2) == 0 { self.decades(-3.0, 0.0) } else { 1.0 - self.decades(-3.0, -0.1) };
         match self.below(4) {

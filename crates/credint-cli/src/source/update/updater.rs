@@ -145,13 +145,15 @@ impl<'a, S: Statistic> Job<'a, S> {
 
 #[inline]
 fn full_name(group: &str, prior: Option<&String>, part: String) -> String {
-    let stem = match (group, prior) {
-        ("", None) => return if part.is_empty() { "x".into() } else { part },
-        (_, None) => group.into(),
-        ("", Some(prior)) => prior.clone(),
-        (_, Some(prior)) => format!("{group} ({prior})"),
-    };
-    if part.is_empty() { stem } else { format!("{stem}.{part}") }
+    match (group, prior, part.as_str()) {
+        ("", None, "") => "x".into(),
+        ("", None, _) => part,
+        (_, None, "") => group.into(),
+        ("", Some(prior), "") => prior.clone(),
+        (_, Some(prior), "") => format!("{group} ({prior})"),
+        (_, None, part) => [group, part].join("."),
+        (_, prior, part) => [&full_name(group, prior, String::new()), part].join("."),
+    }
 }
 
 impl Wants {
