@@ -1,6 +1,7 @@
 //! Reading one thing from each record: a column, an expression over columns, or a label.
 
 use smallvec::SmallVec;
+use unicode_normalization::UnicodeNormalization;
 
 use super::header::same_name;
 use super::number::{self, Fault, Quantity, Style};
@@ -79,7 +80,7 @@ impl Schema {
             let comma = comma
                 .map(|mark| mark == DecimalMark::Comma)
                 .or((quantity == Quantity::Count).then_some(false));
-            return Style::Open { point: Some(true), comma };
+            return Style::Open { point: Some(quantity == Quantity::Real && comma != Some(true)), comma };
         }
         let of_table =
             || *self.proven_mark.get_or_init(|| agreed(self.sample.iter().map(Vec::as_slice)).flatten());
@@ -308,7 +309,7 @@ impl Label {
             );
             return Err(Error::input(format!("{cause}; give --encoding, such as windows-1252")));
         }
-        Ok(text.trim().into())
+        Ok(if key.is_ascii() { text.into() } else { text.trim().nfc().collect() })
     }
 }
 
@@ -337,8 +338,11 @@ impl Skipped {
 
     pub fn warning(self, schema: &Schema) -> Option<String> {
         let rows = crate::render::counted(self.count as f64, "row", "rows");
-        (self.count > 0).then(|| {
+        let missing = (self.count > 0).then(|| {
             format!("skipped {rows} with a missing cell, first at {}", schema.place(self.first_line))
-        })
+        });
+        let total =
+            schema.total_line.map(|line| format!("left out the row of totals at {}", schema.place(line)));
+        [missing, total].into_iter().flatten().reduce(|first, second| format!("{first}; {second}"))
     }
 }

@@ -20,7 +20,11 @@ impl Output {
     pub fn number(&mut self, value: f64) {
         let mut buffer = zmij::Buffer::new();
         let digits = buffer.format(value);
-        self.text.extend(digits.strip_suffix(".0").unwrap_or(digits).bytes());
+        self.text.extend_from_slice(digits.strip_suffix(".0").unwrap_or(digits).as_bytes());
+        // In a text cell 1.175 may be over a thousand; 1.1750 cannot be.
+        let could_be_grouped =
+            (1.0..1e3).contains(&value.abs()) && digits.as_bytes().iter().rev().nth(3) == Some(&b'.');
+        self.text.extend(could_be_grouped.then_some(b'0'));
     }
 
     pub fn quoted(&mut self, text: &str) {

@@ -13,6 +13,7 @@ mod number;
 mod parquet;
 mod records;
 mod table;
+mod totals;
 mod workbook;
 
 pub use column::{Column, Label, Skipped, names_in};

@@ -103,6 +103,8 @@ struct Written {
     /// Digits, points and commas, with a space for any other separator of thousands.
     digits: smallvec::SmallVec<[u8; 32]>,
     exponent: i32,
+    /// Scientific notation never groups its digits.
+    is_scientific: bool,
 }
 
 impl Written {
@@ -129,6 +131,7 @@ impl Written {
             is_negative: bracketed.is_some() || unsigned.is_some(),
             digits,
             exponent: i32::from(exponent) - percent,
+            is_scientific: mantissa.len() < text.len(),
         })
     }
 
@@ -152,10 +155,11 @@ impl Written {
             let inner = || groups().skip(1).take(groups().count().saturating_sub(2));
             let is_regular =
                 inner().all(|length| length == 3) || (separator == b',' && inner().all(|length| length == 2));
-            if !(is_regular
-                && groups().next_back() == Some(3)
-                && matches!(groups().next(), Some(1..=3))
-                && whole[0] != b'0')
+            if self.is_scientific
+                || !(is_regular
+                    && groups().next_back() == Some(3)
+                    && matches!(groups().next(), Some(1..=3))
+                    && whole[0] != b'0')
             {
                 return None;
             }

@@ -9,7 +9,7 @@ use memchr::{memchr, memchr_iter, memrchr};
 use super::bytes::{Kind, Opened, Stream, unreadable};
 use super::header::{self, SEPARATORS, same_name};
 use super::records::{Block, Cells, Fault, Separator, count_lines, line_end};
-use super::{parquet, workbook};
+use super::{parquet, totals, workbook};
 use crate::args::{DecimalMark, FileOptions};
 use crate::error::{Error, Result, excerpt, refuse, suggestion};
 
@@ -45,6 +45,8 @@ pub struct Schema {
     pub(super) decimal: Option<DecimalMark>,
     /// Whether numbers were stored as numbers, and so were written here with a point.
     pub(super) is_typed: bool,
+    /// The line of a row of totals that was left out.
+    pub(super) total_line: Option<u64>,
     /// The first rows' cells, row by row.
     pub(super) sample: Vec<Vec<u8>>,
     /// The decimal mark, if the sample proves one and only one.
@@ -60,6 +62,8 @@ pub struct Table {
     next_line: u64,
     most_lines: usize,
     matches: usize,
+    /// All of it was seen along with the header.
+    is_short: bool,
 }
 
 /// Text that has been read and not yet handed out.
@@ -224,6 +228,7 @@ impl Table {
             has_comments: kind != Kind::Parquet,
             decimal: request.options.decimal,
             is_typed: kind != Kind::Text,
+            total_line: None,
             sample: Vec::new(),
             proven_mark: Default::default(),
         };
@@ -237,6 +242,16 @@ impl Table {
             });
         schema.sample = sample;
         text.pending.drain(..header.end);
+        let is_short = text.stream.is_none();
+        if let Some(start) = totals::labelled_total(&text.pending).filter(|_| is_short)
+            && totals::adds_up(
+                &Block { text: text.pending.clone(), first_line: next_line, is_unfinished: false },
+                &schema,
+            )
+        {
+            text.pending.truncate(start);
+            schema.total_line = Some(next_line + count_lines(&text.pending));
+        }
         let most_lines = if request.streams { 2048 } else { usize::MAX };
         Ok(Self {
             schema: Arc::new(schema),
@@ -245,6 +260,7 @@ impl Table {
             next_line,
             most_lines,
             matches: header.matches,
+            is_short,
         })
     }
 
@@ -289,7 +305,16 @@ impl Table {
                 std::mem::replace(pending, rest)
             }
         };
-        let first_line = self.next_line;
+        let (first_line, is_last) =
+            (self.next_line, self.text.stream.is_none() && self.text.pending.is_empty());
+        if let Some(start) =
+            totals::labelled_total(&text).filter(|_| is_last && !self.is_short && self.schema.names.len() > 1)
+        {
+            let place = self.schema.place(first_line + count_lines(&text[..start]));
+            refuse!(
+                "{place}: this looks like a row of totals, which would count twice; delete it, or rename it if it is data"
+            );
+        }
         self.next_line += count_lines(&text);
         Ok((!text.is_empty()).then_some(Block { text, first_line, is_unfinished }))
     }

@@ -42,6 +42,7 @@ impl Digits {
         // The margin counts 0.99996 with the numbers that it rounds to.
         let leading = magnitude(x * (1.0 + 5e-5));
         let last = match self.error.filter(|error| error.is_normal()) {
+            Some(error) if self.width.is_normal() => magnitude(2.0 * error).min(magnitude(self.width) - 1),
             Some(error) => magnitude(2.0 * error),
             None if self.width.is_normal() => (leading - 3).min(magnitude(self.width) - 1),
             None => leading - 3,

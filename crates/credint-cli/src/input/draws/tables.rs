@@ -121,6 +121,7 @@ pub fn read(first: Opened, paths: &[PathBuf], options: &FileOptions, wanted: Wan
         }
         let (start, expected_bytes) = (matrix.rows, table.size.map(|size| size * paths.len() as u64));
         let ending = matrix.append(table, &fields, Rows::Sampled, expected_bytes)?;
+        run.warnings.extend(matrix.skipped.warning(&schema));
         files.push(draws_in(&schema, settings.as_ref(), start..matrix.rows, ending, &mut run.warnings)?);
     }
     let column_for =

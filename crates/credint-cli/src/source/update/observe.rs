@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex};
 use credint_conjugate::Statistic;
 use indexmap::IndexMap;
 use smallvec::SmallVec;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::args::Update;
 use crate::batch::{self, Batch, Batches};
@@ -264,11 +265,20 @@ impl<B> Reader<B> {
         if all.is_empty() {
             return Err(self.schema.no_rows(skipped));
         }
-        let groups: Vec<(String, S)> = all
+        let is_ascii = all.keys().all(|key| key.is_ascii());
+        let mut groups: Vec<(String, S)> = all
             .into_iter()
             .map(|(key, data)| Ok((Label::text(&self.schema, &key)?, data)))
             .collect::<Result<_>>()?;
-        warnings.extend(differ_by_case(&groups));
+        if !is_ascii {
+            // An accented letter can be stored in two ways.
+            let mut merged = IndexMap::<String, S>::new();
+            for (name, data) in groups {
+                merged.entry(name).and_modify(|group| group.merge(&data)).or_insert(data);
+            }
+            groups = merged.into_iter().collect();
+        }
+        warnings.extend(look_alike(&groups));
         Ok((groups, warnings))
     }
 
@@ -315,16 +325,32 @@ impl<B> Reader<B> {
     }
 }
 
-/// Groups such as `Control` and `control` are kept apart, which may not be what was meant.
-fn differ_by_case<S>(groups: &[(String, S)]) -> Option<String> {
-    let mut seen = foldhash::HashMap::default();
-    let has_capital = |name: &String| name.chars().any(char::is_uppercase);
-    let mut twin = groups
-        .iter()
-        .filter(|(name, _)| has_capital(name))
-        .find_map(|(name, _)| Some((seen.insert(name.to_lowercase(), name)?, name)));
-    twin = twin.or_else(|| groups.iter().find_map(|(name, _)| Some((*seen.get(name)?, name))));
-    twin.map(|(a, b)| {
-        format!("`{}` and `{}` differ only in letter case, and are kept apart", excerpt(a), excerpt(b))
+/// Groups such as `Control` and `control.` are kept apart, which may not be what was meant.
+fn look_alike<S>(groups: &[(String, S)]) -> Option<String> {
+    let is_plain = |name: &str| {
+        name.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase())
+            && !name.ends_with('.')
+            && !name.contains("  ")
+    };
+    let plain = |name: &str| {
+        name.nfkc()
+            .collect::<String>()
+            .to_lowercase()
+            .trim_end_matches('.')
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
+    let (names, mut seen) = (|| groups.iter().map(|(name, _)| name), foldhash::HashMap::default());
+    let twins =
+        names().filter(|name| !is_plain(name)).find_map(|name| Some((seen.insert(plain(name), name)?, name)));
+    let twins = twins
+        .or_else(|| names().find_map(|name| Some((*seen.get(name).filter(|other| **other != name)?, name))));
+    twins.map(|(a, b)| {
+        format!(
+            "`{}` and `{}` differ only in letter case or punctuation, and are kept apart",
+            excerpt(a),
+            excerpt(b)
+        )
     })
 }

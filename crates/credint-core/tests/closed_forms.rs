@@ -1,0 +1,92 @@
+//! Composed distributions against what algebra says they are.
+
+use std::sync::Arc;
+
+use credint_core::Operation::{Difference, Product, Ratio, Sum};
+use credint_core::*;
+
+fn shared(built: Result<impl Univariate + Send + Sync + 'static>) -> Shared {
+    Arc::new(built.unwrap())
+}
+
+fn numbers(distribution: &Shared) -> Vec<f64> {
+    let summary = Summary::of(distribution, &[Mass::new(0.9).unwrap()]).unwrap();
+    let intervals = summary.intervals[0]
+        .hpd
+        .pieces()
+        .iter()
+        .map(|piece| piece.interval)
+        .chain([summary.intervals[0].equal_tailed]);
+    let moments = [summary.mean, summary.sd].map(|moment| moment.unwrap_or(-1.0).min(1e300));
+    intervals
+        .flat_map(|interval| [interval.lower(), interval.upper()])
+        .chain([summary.median])
+        .chain(moments)
+        .collect()
+}
+
+#[track_caller]
+fn assert_same(found: Result<Shared>, expected: Result<impl Univariate + Send + Sync + 'static>) {
+    let (found, expected) = (numbers(&found.unwrap()), numbers(&shared(expected)));
+    let width = expected[1] - expected[0];
+    let agrees = found.len() == expected.len()
+        && found.iter().zip(&expected).all(|(a, b)| (a - b).abs() < 1e-10 * width);
+    assert!(agrees, "{found:?}, not {expected:?}");
+}
+
+#[test]
+fn sums_and_ratios() {
+    let gamma = |shape| shared(Gamma::new(shape, 2.0));
+    let normal = |mean, sd| shared(Normal::new(mean, sd));
+    assert_same(combine(normal(1.0, 3.0), Difference, normal(5.0, 4.0)), Normal::new(-4.0, 5.0));
+    assert_same(combine(gamma(0.5), Sum, gamma(1.0)), Gamma::new(1.5, 2.0));
+    assert_same(combine(gamma(1.0), Difference, gamma(1.0)), Laplace::new(0.0, 0.5));
+    assert_same(combine(gamma(900.0), Ratio, gamma(1.0)), BetaPrime::new(900.0, 1.0));
+    assert_same(combine(gamma(0.5), Ratio, gamma(3.5)), BetaPrime::new(0.5, 3.5));
+    assert_same(combine(normal(0.0, 2.0), Ratio, normal(0.0, 1.0)), StudentT::new(1.0, 0.0, 2.0));
+    assert_same(
+        combine(shared(Beta::new(0.5, 2.0)), Product, shared(Beta::new(2.5, 0.7))),
+        Beta::new(0.5, 2.7),
+    );
+    let cauchy = |location, scale| StudentT::new(1.0, location, scale);
+    assert_same(combine(shared(cauchy(1.0, 2.0)), Sum, shared(cauchy(3.0, 0.01))), cauchy(4.0, 2.01));
+    assert_same(combine(shared(Poisson::new(27.2)), Sum, shared(Poisson::new(110.0))), Poisson::new(137.2));
+}
+
+#[test]
+fn a_count_plus_a_density_is_a_mixture() {
+    let sum = combine(shared(Binomial::new(1.0, 0.3)), Sum, shared(Uniform::new(0.0, 0.5)));
+    assert_same(
+        sum,
+        Mixture::new([(0.7, Uniform::new(0.0, 0.5).unwrap()), (0.3, Uniform::new(1.0, 1.5).unwrap())]),
+    );
+}
+
+#[test]
+fn transforms() {
+    assert_same(transform(shared(Normal::new(0.0, 1.0)), |x| x * x, None), Gamma::new(0.5, 0.5));
+    assert_same(transform(shared(Beta::new(9.0, 0.3)), |x| x / (1.0 - x), None), BetaPrime::new(9.0, 0.3));
+    assert_same(transform(shared(Gamma::new(1.5, 2.0)), |x| 1.0 / x, None), InverseGamma::new(1.5, 2.0));
+    assert_same(transform(shared(Normal::new(1.0, 2.0)), Jet::exp, None), LogNormal::new(1.0, 2.0));
+    assert!(transform(shared(Normal::new(1.0, 1.0)), Jet::ln, None).is_err());
+}
+
+#[test]
+fn a_pole_too_weak_for_doubles_is_not_the_mode() {
+    let variance = Transformed::new(Beta::new(9.0, 4365.0).unwrap(), |p| p * (1.0 - p)).unwrap();
+    assert!((variance.modes().unwrap().highest.unwrap() - 0.00183).abs() < 1e-5);
+}
+
+#[test]
+fn truncations_and_densities() {
+    let far = Truncated::new(Exponential::new(2.0).unwrap(), 1000.0, f64::INFINITY);
+    assert_same(
+        far.map(|far| Arc::new(far) as Shared),
+        Affine::new(Exponential::new(2.0).unwrap(), 1.0, 1000.0),
+    );
+    let arcsine = LogDensity::from_jets(|x| -0.5 * (x * (1.0 - x)).ln(), 0.0, 1.0, &[]);
+    assert_same(arcsine.map(|density| Arc::new(density) as Shared), Beta::new(0.5, 0.5));
+    let distant = LogDensity::new(|x| -0.5 * (x - 3e4).powi(2), f64::NEG_INFINITY, f64::INFINITY, &[]);
+    assert_same(distant.map(|density| Arc::new(density) as Shared), Normal::new(3e4, 1.0));
+    assert!(LogDensity::new(|x| -x.ln(), 1.0, f64::INFINITY, &[]).is_err());
+}
