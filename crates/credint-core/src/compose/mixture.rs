@@ -35,10 +35,21 @@ impl<D: Univariate> Mixture<D> {
     ///
     /// Fails on a negative weight, or unless the components are all continuous or all counts.
     pub fn new(components: impl IntoIterator<Item = (f64, D)>) -> Result<Self> {
-        let in_logs = components
-            .into_iter()
-            .map(|(weight, part)| Ok((check::non_negative("a weight", weight)?.ln(), part)));
-        Self::from_ln_weights(in_logs.collect::<Result<Vec<_>>>()?)
+        let (weights, parts): (Vec<f64>, Vec<D>) = components.into_iter().unzip();
+        let in_logs = weights
+            .iter()
+            .zip(parts)
+            .map(|(&weight, part)| Ok((check::non_negative("a weight", weight)?.ln(), part)));
+        let mut mixture = Self::from_ln_weights(in_logs.collect::<Result<_>>()?)?;
+        // Weights that already sum to 1 stay as they were written.
+        if (weights.iter().sum::<f64>() - 1.0).abs() <= 4.0 * f64::EPSILON {
+            for (part, weight) in
+                mixture.components.iter_mut().zip(weights.into_iter().filter(|&weight| weight > 0.0))
+            {
+                (part.weight, part.ln_weight) = (weight, weight.ln());
+            }
+        }
+        Ok(mixture)
     }
 
     /// The same from the logs of the weights, which may be far outside the range of doubles.

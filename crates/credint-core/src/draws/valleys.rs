@@ -63,6 +63,8 @@ impl Stretch {
 /// The dips whose evidence reaches `enough`, ascending.
 pub(super) fn find(sorted: &Sorted, ess: f64, enough: f64) -> Vec<Valley> {
     let edges = edges(sorted, ess);
+    // More blocks give noise more chances.
+    let enough = enough + 4.0 * (edges.len() as f64 / 50.0).ln().max(0.0);
     let mut valleys = Vec::new();
     let mut pending = vec![&edges[..]];
     while let Some(edges) = pending.pop() {
