@@ -90,3 +90,17 @@ fn truncations_and_densities() {
     assert_same(distant.map(|density| Arc::new(density) as Shared), Normal::new(3e4, 1.0));
     assert!(LogDensity::new(|x| -x.ln(), 1.0, f64::INFINITY, &[]).is_err());
 }
+
+#[test]
+fn a_narrow_gap_is_centred_on_the_valley() {
+    let (beta, mass) = (Beta::new(0.25, 0.5).unwrap(), Mass::new(1.0 - 1e-10).unwrap());
+    let (region, half) = (beta.hpd(mass).unwrap(), mass.tail() / beta.ln_density(0.6).exp());
+    let (before, after) = (region.pieces()[0].interval.upper(), region.pieces()[1].interval.lower());
+    assert!((before - (0.6 - half)).abs() < 1e-14 && (after - (0.6 + half)).abs() < 1e-14, "{region:?}");
+}
+
+#[test]
+fn a_pole_is_in_every_region() {
+    let region = Beta::new(0.014, 0.97).unwrap().hpd(Mass::new(0.1).unwrap()).unwrap();
+    assert_eq!(region.pieces()[1].interval, Interval::new(1.0, 1.0).unwrap());
+}

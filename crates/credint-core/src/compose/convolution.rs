@@ -170,9 +170,8 @@ impl Convolution {
             self.marks[1].clone(),
         ]);
         let mut integrand = |nodes: &Nodes, values: &mut [[f64; NODES]]| {
-            for i in 0..NODES {
-                [values[0][i], values[1][i]] =
-                    at(nodes.x[i], self.right.ln_density_at(nodes.x[i]) + nodes.ln_step[i]);
+            for (i, (&x, ln_step)) in nodes.x.iter().zip(nodes.ln_step).enumerate() {
+                [values[0][i], values[1][i]] = at(x, self.right.ln_density_at(x) + ln_step);
             }
         };
         let sums =

@@ -34,7 +34,7 @@ enum Cdf {
     /// The base's own, from its tails at the two bounds.
     Base(Tails, Tails),
     /// By quadrature, where the kept mass underflows or cancels.
-    Integrated(LogDensity),
+    Integrated(Box<LogDensity>),
     /// The same for counts.
     Summed,
 }
@@ -98,7 +98,7 @@ impl Truncated {
                     Error::NoAnswer(_) => empty(),
                     other => other,
                 })?;
-            (integrated.ln_normaliser(), Cdf::Integrated(integrated))
+            (integrated.ln_normaliser(), Cdf::Integrated(integrated.into()))
         };
         if !ln_kept.is_finite() {
             return Err(empty());

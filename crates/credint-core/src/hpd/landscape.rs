@@ -102,6 +102,11 @@ impl Landscape {
         Ok(Self { knots: counts.into_iter().map(knot).collect(), is_integer: true })
     }
 
+    /// The breaks toward which the density climbs without bound.
+    pub(super) fn poles(&self) -> impl Iterator<Item = f64> {
+        self.knots.iter().filter(|knot| knot.is_pole()).map(|knot| knot.position().get())
+    }
+
     /// Whether the density is flat from knot `i` to the next.
     pub(super) fn is_flat(&self, i: usize) -> bool {
         let (a, b) = (&self.knots[i], &self.knots[i + 1]);

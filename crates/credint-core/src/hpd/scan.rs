@@ -81,8 +81,7 @@ impl Scan<'_> {
         let falling = if is_peak { -1.0 } else { 1.0 };
         let share = a.slope / (a.slope - b.slope);
         let gentler = a.slope.abs().min(b.slope.abs());
-        // A valley only needs its height, which is flat to first order.
-        let tolerance = gentler * if is_peak { 1e-15 } else { 1e-9 };
+        let tolerance = gentler * if is_peak { 1e-15 } else { 1e-12 };
         let share = if cell.pivot().is_none() && share > 0.0 && share < 1.0 { share } else { 0.5 };
         let x = cell.solve("a mode", share, tolerance, |x| {
             let Tangent { ln_density, slope } = (self.tangent)(x);

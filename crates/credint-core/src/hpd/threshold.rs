@@ -5,6 +5,8 @@ use crate::numeric::{Rising, find_root, gauss};
 use crate::{Error, Interval, Mass, Piece, Point, Region, Result, Tails, Tangent, Univariate};
 
 const WHAT: &str = "the highest-density region";
+/// Within this of a smooth turn, differences of log densities have lost too many digits.
+const SHALLOW: f64 = 1e-3;
 
 /// One end of a piece.
 #[derive(Debug, Clone, Copy)]
@@ -26,9 +28,9 @@ struct Solver<'a, D: ?Sized> {
     distribution: &'a D,
     landscape: &'a Landscape,
     mass: Mass,
-    /// Levels are depths below this height, so that those just under a smooth summit keep their digits.
+    /// Levels are depths below this height, so that those near a smooth turn keep their digits.
     datum: f64,
-    summit: Option<&'a Knot>,
+    turn: Option<&'a Knot>,
 }
 
 pub(super) fn solve(
@@ -42,12 +44,25 @@ pub(super) fn solve(
         |knot: &&Knot| knot.slope == 0.0 && knot.limit_of.is_none() && is_level(knot.height, top.height);
     let summit = landscape.knots.iter().find(is_summit).filter(|knot| knot.height.is_finite());
     let datum = summit.map_or(0.0, |knot| knot.height);
-    Solver { distribution, landscape, mass, datum, summit }.region(top.height)
+    let region = Solver { distribution, landscape, mass, datum, turn: summit }.region(top.height)?;
+    // Just above a valley's floor the heights cancel too, so a narrow gap is solved again from that floor.
+    let floor = region.pieces().windows(2).find_map(|pair| {
+        let edge = pair[0].interval.upper();
+        let turns = landscape.knots.iter().filter(|knot| knot.slope == 0.0 && knot.limit_of.is_none());
+        let nearest = turns.min_by(|a, b| a.x.minus(edge).abs().total_cmp(&b.x.minus(edge).abs()));
+        nearest.filter(|knot| (-1e-12..SHALLOW).contains(&(distribution.ln_density(edge) - knot.height)))
+    });
+    let again = |floor: &Knot| {
+        Solver { distribution, landscape, mass, datum: floor.height, turn: Some(floor) }
+            .search((-2.0 * SHALLOW, 0.0), true)
+            .ok()
+    };
+    Ok(floor.filter(|_| region.is_unique()).and_then(again).unwrap_or(region))
 }
 
 impl<D: Univariate + ?Sized> Solver<'_, D> {
     fn region(&self, top: f64) -> Result<Region> {
-        let (mut shallow, mut deep) = (if self.summit.is_some() { 0.0 } else { (-top).max(-1e4) }, 1e4);
+        let (mut shallow, mut deep) = (if self.turn.is_some() { 0.0 } else { (-top).max(-1e4) }, 1e4);
         for level in self.plateau_levels() {
             let margin = 32.0 * f64::EPSILON * (1.0 + level.abs());
             let (depth, without) = (self.datum - level, self.cut(self.datum - level - margin)?);
@@ -169,17 +184,17 @@ impl<D: Univariate + ?Sized> Solver<'_, D> {
             share => share,
         };
         let share = if share > 0.0 && share < 1.0 { share } else { 0.5 };
-        let near_summit = self.summit.filter(|_| depth < 1e-3);
-        let noise = if near_summit.is_some() {
-            1e-15 * depth
+        let near_turn = self.turn.filter(|_| depth.abs() < SHALLOW);
+        let noise = if near_turn.is_some() {
+            1e-15 * depth.abs()
         } else {
             4.0 * f64::EPSILON * (1.0 + (self.datum - depth).abs())
         };
         let mut last = (f64::NAN, 0.0);
         let x = b.cell.between(a.x, b.x).solve(WHAT, share, noise, |x| {
             let Tangent { ln_density, slope } = self.distribution.tangent(x);
-            let here = near_summit
-                .map_or(self.datum - ln_density, |summit| self.depth_by_slopes(summit, x, ln_density));
+            let here =
+                near_turn.map_or(self.datum - ln_density, |turn| self.depth_by_slopes(turn, x, ln_density));
             last = (slope, here - depth);
             Ok(Rising { value: direction * (here - depth), slope: -direction * slope })
         })?;
@@ -189,11 +204,11 @@ impl<D: Univariate + ?Sized> Solver<'_, D> {
         Ok(End { x, drift: if is_free { -1.0 / slope } else { 0.0 } })
     }
 
-    /// The depth of a point near the summit, where heights cancel but the slope's integral does not.
-    fn depth_by_slopes(&self, summit: &Knot, x: Point, height: f64) -> f64 {
+    /// The depth of a point near the turn, where heights cancel but the slope's integral does not.
+    fn depth_by_slopes(&self, turn: &Knot, x: Point, height: f64) -> f64 {
         let plain = self.datum - height;
-        let integral = -gauss(x.minus(summit.x))
-            .map(|(offset, weight)| weight * self.distribution.tangent(summit.x + offset).slope)
+        let integral = -gauss(x.minus(turn.x))
+            .map(|(offset, weight)| weight * self.distribution.tangent(turn.x + offset).slope)
             .sum::<f64>();
         if (integral - plain).abs() <= 32.0 * f64::EPSILON * (1.0 + height.abs()) { integral } else { plain }
     }
@@ -242,7 +257,15 @@ impl<D: Univariate + ?Sized> Solver<'_, D> {
             interval: Interval::between(start.x.get(), end.x.get()),
             mass,
         });
-        Region::new(pieces, self.mass.get(), unique)
+        // A pole is in every region, even where its piece is narrower than any double.
+        let is_left_out = |x: &f64| {
+            !pieces.clone().any(|piece| piece.interval.contains(*x))
+                && self.distribution.ln_density(*x) == f64::INFINITY
+        };
+        let mut poles: Vec<f64> = self.landscape.poles().filter(is_left_out).collect();
+        poles.dedup();
+        let points = poles.into_iter().map(|x| Piece { interval: Interval::between(x, x), mass: 0.0 });
+        Region::new(pieces.clone().chain(points), self.mass.get(), unique)
     }
 
     /// Keeps the same share of every flat stretch at `level`: next to the denser parts, or else in the centre.
