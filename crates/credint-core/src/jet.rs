@@ -165,10 +165,13 @@ impl Jet {
             return (self * self).joined(exponent);
         }
         let whole = n.fract() == 0.0;
-        let value = if (x - 1.0).abs() < 1e-3 {
+        let value = if (x - 1.0).abs() < 1e-3 && n != 0.5 {
             exp((n * self.value.ln()).into())
+        } else if n == 0.5 && x.is_normal() {
+            let root = x.sqrt();
+            Point::sum(root, self.value.minus(Point::from(root) * root) / (2.0 * root))
         } else {
-            let plain = if n == 0.5 { x.sqrt() } else { x.powf(n) };
+            let plain = x.powf(n);
             if self.value.rest() == 0.0 {
                 plain.into()
             } else {
@@ -195,7 +198,7 @@ impl Jet {
                 let log = self.log();
                 (self.sign().powf(n), Log { ln: n * log.ln, slope: n * log.slope })
             })
-            .taking(self.is_negative() && (n < 0.0 || !whole))
+            .taking(self.is_negative() && (n < 0.0 || !whole || (n > 1.0 && n % 2.0 == 1.0)))
             .joined(exponent)
     }
 
@@ -345,7 +348,12 @@ impl<T: Into<Jet>> Div<T> for Jet {
         let value = self.value / other.value;
         let (quotient, divisor) = (value.get(), other.get());
         let relative = other.slope / divisor;
-        let slope = self.slope / divisor - quotient * relative;
+        let mut slope = self.slope / divisor - quotient * relative;
+        if slope.abs() < 1e-3 * (quotient * relative).abs() {
+            // The terms cancel where the quotient levels off, as x / (1 + x) does. Cross-multiplied points do not.
+            let crossed = (other.value * (self.slope / other.slope)).minus(self.value);
+            slope = if crossed.is_finite() { crossed * relative / divisor } else { slope };
+        }
         let curvature = (self.curvature - quotient * other.curvature) / divisor - 2.0 * slope * relative;
         self.then(value, slope, curvature).joined(other).taking(other.is_negative()).or_in_logs(
             self.is_far() || other.is_far(),

@@ -68,6 +68,7 @@ fn transforms() {
     assert_same(transform(shared(Beta::new(9.0, 0.3)), |x| x / (1.0 - x), None), BetaPrime::new(9.0, 0.3));
     assert_same(transform(shared(Gamma::new(1.5, 2.0)), |x| 1.0 / x, None), InverseGamma::new(1.5, 2.0));
     assert_same(transform(shared(Normal::new(1.0, 2.0)), Jet::exp, None), LogNormal::new(1.0, 2.0));
+    assert_same(transform(shared(BetaPrime::new(3.0, 1.2)), |x| x / (1.0 + x), None), Beta::new(3.0, 1.2));
     assert!(transform(shared(Normal::new(1.0, 1.0)), Jet::ln, None).is_err());
 }
 
@@ -103,4 +104,28 @@ fn a_narrow_gap_is_centred_on_the_valley() {
 fn a_pole_is_in_every_region() {
     let region = Beta::new(0.014, 0.97).unwrap().hpd(Mass::new(0.1).unwrap()).unwrap();
     assert_eq!(region.pieces()[1].interval, Interval::new(1.0, 1.0).unwrap());
+}
+
+#[test]
+fn a_function_that_oscillates_along_a_heavy_tail_is_refused() {
+    assert!(Transformed::new(StudentT::new(1.0, 0.0, 1.0).unwrap(), Jet::sin).is_err());
+}
+
+#[test]
+fn no_turn_of_a_fast_wave_is_stepped_over() {
+    let bases = [shared(Normal::new(0.0, 1.0)), shared(Uniform::new(0.0, std::f64::consts::TAU))];
+    for (base, frequency) in
+        bases.iter().flat_map(|base| [14.0, 28.0, 50.0, 201.0].map(|frequency| (base, frequency)))
+    {
+        let margin = |x: Jet| (frequency * x).sin() - 0.5;
+        let p = probability_where(base, &[&margin], &|x| Some(margin(x.into()).get() > 0.0)).unwrap();
+        assert!((p - 1.0 / 3.0).abs() < 1e-12, "{p} at frequency {frequency}");
+    }
+}
+
+#[test]
+fn a_cube_has_a_pole_at_zero() {
+    let cube = Transformed::new(Normal::new(4.0, 1.0).unwrap(), |x| (x - 1.0).pow(3.0)).unwrap();
+    let region = cube.hpd(Mass::new(0.3).unwrap()).unwrap();
+    assert!(region.pieces().len() == 2 && region.contains(0.0), "{region:?}");
 }

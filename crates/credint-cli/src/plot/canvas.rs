@@ -63,7 +63,7 @@ impl Frame {
     ///
     /// The library's PNG starts a dash afresh at every point of a curve, which makes it solid.
     fn dashes(&self, layer: &Layer, (width, height): (f64, f64)) -> Vec<Plot> {
-        let Style::Line(dash @ (Dash::Dashed | Dash::Dotted | Dash::DashDot), stroke) = layer.style else {
+        let Style::Line(dash @ (Dash::Dashed | Dash::Dotted | Dash::Mixed), stroke) = layer.style else {
             return vec![self.plot(layer)];
         };
         let size = |axis: Axis| axis.ends.1 - axis.ends.0;
@@ -119,7 +119,7 @@ fn pattern(dash: Dash) -> &'static [f64] {
         Dash::Solid => &[],
         Dash::Dashed => &[5.0, 4.0],
         Dash::Dotted => &[1.0, 3.5],
-        Dash::DashDot => &[8.0, 3.5, 1.0, 3.5],
+        Dash::Mixed => &[8.0, 3.5, 1.0, 3.5],
     }
 }
 

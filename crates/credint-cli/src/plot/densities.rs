@@ -166,7 +166,7 @@ pub fn one(report: &Report<'_>, row: &Row) -> Result<Figure> {
     if let Some(likelihood) = row.posterior.origin.as_ref().and_then(|origin| origin.likelihood.as_ref()) {
         let prior = row.posterior.prior.and_then(|index| report.about.priors[index].distribution.as_ref());
         others.extend(prior.map(|prior| ("prior", BLUE, Dash::Dashed, prior)));
-        others.push(("likelihood (scaled)", RED, Dash::DashDot, likelihood));
+        others.push(("likelihood (scaled)", RED, Dash::Mixed, likelihood));
     }
     if let [window @ Window { is_logarithmic: false, .. }] = &mut windows[..] {
         // The prior and the likelihood widen the view, unless the posterior would shrink to a line.

@@ -14,7 +14,7 @@ pub const INK: &str = "#303030";
 pub const SERIES: [(&str, Dash); 6] = [
     ("#0072b2", Dash::Solid),
     ("#d55e00", Dash::Dashed),
-    ("#009e73", Dash::DashDot),
+    ("#009e73", Dash::Mixed),
     ("#cc79a7", Dash::Dotted),
     ("#e69f00", Dash::Solid),
     ("#56b4e9", Dash::Dashed),
@@ -65,7 +65,7 @@ pub enum Dash {
     Solid,
     Dashed,
     Dotted,
-    DashDot,
+    Mixed,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -57,7 +57,7 @@ fn key(style: Style) -> &'static str {
         Style::Line(Dash::Solid, _) => "⠒⠒",
         Style::Line(Dash::Dashed, _) => "--",
         Style::Line(Dash::Dotted, _) => "··",
-        Style::Line(Dash::DashDot, _) => "++",
+        Style::Line(Dash::Mixed, _) => "++",
         Style::Area => "⣿⣿",
         Style::Markers(Marker::Circle) => "●",
         Style::Markers(Marker::Diamond) => "◆",

@@ -10,9 +10,11 @@ use crate::syntax::{Precision, formula_text};
 
 const ABSENT: &str = "-";
 
+type Cell<'a> = Box<dyn Fn(&Row) -> Option<String> + Sync + 'a>;
+
 pub struct Field<'a> {
     pub label: String,
-    pub cell: Box<dyn Fn(&Row) -> Option<String> + Sync + 'a>,
+    pub cell: Cell<'a>,
 }
 
 impl Field<'_> {

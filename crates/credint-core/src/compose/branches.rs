@@ -106,7 +106,7 @@ fn changes(mesh: &Mesh, f: Function<'_>, with_turns: bool) -> Result<Vec<Point>>
         }
     }
     if found.len() > MOST_BREAKS {
-        return Err(Error::NoAnswer(format!("the function turns or jumps more than {MOST_BREAKS} times")));
+        return Err(too_many_turns());
     }
     found.retain(|&x| from < x && x < to);
     found.sort_by(Point::total_cmp);
@@ -144,12 +144,59 @@ fn simpler(before: &Course, after: &Course, course: &dyn Fn(Point) -> Course) ->
     }
 }
 
+pub(super) fn too_many_turns() -> Error {
+    Error::NoAnswer("the function turns or jumps too often where there is mass; simulate it instead".into())
+}
+
+/// The mesh, halved wherever there is mass and `f` strays from the cubic through a cell's ends, as a wave does.
+fn resolving(mesh: Mesh, distribution: &(impl Univariate + ?Sized), f: Function<'_>) -> Result<Mesh> {
+    let (from, to) = mesh.range();
+    let is_inner = |cell: &Cell| cell.width().is_finite() && cell.pivot().is_none();
+    let mut pending: Vec<(Cell, u32)> =
+        mesh.cells(from, to).into_iter().filter(is_inner).map(|cell| (cell, 0)).collect();
+    let mut marks = mesh.marks;
+    while let Some((cell, depth)) = pending.pop() {
+        let centre = cell.centre();
+        let [a, m, b] = [cell.lower, centre, cell.upper].map(|x| f(Jet::variable(x, cell.width())));
+        let (first, second) = (m.point().minus(a.point()), b.point().minus(m.point()));
+        let value_miss = (first - second) / 2.0 - (a.slope() - b.slope()) / 8.0;
+        let slope_miss = m.slope() - 1.5 * (first + second) + (a.slope() + b.slope()) / 4.0;
+        let strays = value_miss.abs() + slope_miss.abs() / 4.0
+            > 0.2 * (first.abs() + second.abs()) + 1e-9 * m.get().abs();
+        let is_smooth = a.branch() == m.branch() && m.branch() == b.branch();
+        // A kink or a pole strays at every depth, but in only one half.
+        if strays
+            && depth < if is_smooth { 16 } else { 6 }
+            && distribution.tails(cell.lower).until(distribution.tails(cell.upper)) > 1e-17
+        {
+            marks.push(centre.get());
+            pending.extend(
+                [cell.between(cell.lower, centre), cell.between(centre, cell.upper)]
+                    .map(|half| (half, depth + 1)),
+            );
+        }
+        if marks.len() > 20 * MOST_BREAKS {
+            return Err(too_many_turns());
+        }
+    }
+    Ok(Mesh::new(from.get(), to.get(), mesh.breaks, marks))
+}
+
+/// Whether the slope inside a cell goes against the `rise` across it, so that turns were stepped over.
+fn is_aliased(f: Function<'_>, cell: Cell, rise: f64) -> bool {
+    let centre = cell.centre();
+    let here = f(Jet::variable(centre, cell.width().min(centre.get().abs().max(1.0))));
+    rise * here.slope() < 0.0 && here.slope().abs().min(rise.abs()) > 1e-9 * here.get().abs()
+}
+
 /// The branches of `f` over a distribution's support.
 pub(crate) fn split(distribution: &(impl Univariate + ?Sized), f: Function<'_>) -> Result<Vec<Branch>> {
-    let fine = fine_mesh(distribution);
+    let fine = resolving(fine_mesh(distribution), distribution, f)?;
     let (from, to) = fine.range();
-    let mesh =
-        Mesh::new(from.get(), to.get(), changes(&fine, f, true)?.into_iter().chain(fine.breaks), fine.marks);
+    // A function that levels off without turning, like x·x·x, makes a pole too.
+    let level = (f(Jet::variable(Point::ZERO, 1.0)).slope() == 0.0).then_some(Point::ZERO);
+    let breaks = changes(&fine, f, true)?.into_iter().chain(level).chain(fine.breaks);
+    let mesh = Mesh::new(from.get(), to.get(), breaks, fine.marks);
     let mut branches: Vec<Branch> = Vec::new();
     for cell in mesh.cells(from, to) {
         let (lower, upper) = cell.inner_ends();
@@ -160,8 +207,14 @@ pub(crate) fn split(distribution: &(impl Univariate + ?Sized), f: Function<'_>) 
                 table: vec![(lower, f(lower.into()).point())],
             });
         }
-        if let Some(branch) = branches.last_mut() {
-            branch.table.push((upper, f(upper.into()).point()));
+        if let Some(Branch { table, .. }) = branches.last_mut() {
+            let (start, end) = (table[table.len() - 1].1, f(upper.into()).point());
+            if is_aliased(f, cell.between(lower, upper), end.minus(start))
+                && distribution.tails(lower).until(distribution.tails(upper)) > 1e-13
+            {
+                return Err(too_many_turns());
+            }
+            table.push((upper, end));
         }
     }
     for branch in &mut branches {

@@ -200,10 +200,11 @@ impl Convolution {
             || self.landmarks.last().is_some_and(|&last| z > last.into())
     }
 
-    /// Remote on a side that runs to infinity.
+    /// Remote, with no break or bound further out.
     fn is_far_out(&self, z: Point) -> bool {
         let is_low = self.landmarks.first().is_some_and(|&first| z < first.into());
-        self.is_remote(z) && if is_low { self.support.lower } else { self.support.upper }.is_infinite()
+        let edges = || self.breaks().into_iter().chain([self.support.lower, self.support.upper]);
+        self.is_remote(z) && edges().all(|edge| edge.is_infinite() || (z < edge.into()) == is_low)
     }
 
     fn integrated(&self, z: Point, with_slope: bool) -> Tangent {

@@ -10,6 +10,8 @@ use crate::{Brief, Error, Formula, Jet, Point, Result, Shared, Support, Tails, T
 
 /// The share of the mass on which a function may be undefined or constant without being refused.
 const NEGLIGIBLE: f64 = 1e-15;
+/// Every value is looked up in every monotone piece, so the cost grows with the square of their number.
+const MOST_PIECES: usize = 100;
 
 /// The distribution of f(X) for any X: a [`Transformed`] density, or the [`Atoms`] of a count or of draws.
 pub fn transform(
@@ -96,6 +98,9 @@ impl Transformed {
         if lost > NEGLIGIBLE || pieces.is_empty() {
             return Err(undefined(lost));
         }
+        if pieces.iter().filter(|piece| piece.start.until(piece.end) > NEGLIGIBLE).count() > MOST_PIECES {
+            return Err(branches::too_many_turns());
+        }
         let lower = pieces.iter().map(|piece| piece.least).fold(f64::INFINITY, f64::min);
         let upper = pieces.iter().map(|piece| piece.most).fold(f64::NEG_INFINITY, f64::max);
         if !(lower < upper) {
@@ -177,9 +182,17 @@ impl Univariate for Transformed {
 
     fn tangent(&self, y: Point) -> Tangent {
         let mut sum = Tangent::OUTSIDE;
-        for Piece { branch, .. } in
+        for &Piece { ref branch, least, most, .. } in
             self.pieces.iter().filter(|piece| Support::continuous(piece.least, piece.most).holds(y))
         {
+            // At a piece's end the density is its limit from inside.
+            let y = if y == least.into() {
+                y.nudged(1.0)
+            } else if y == most.into() {
+                y.nudged(-1.0)
+            } else {
+                y
+            };
             let Ok(x) = branch.invert(&*self.f, y) else {
                 return Tangent { ln_density: f64::NAN, slope: 0.0 };
             };

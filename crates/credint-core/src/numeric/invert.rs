@@ -78,8 +78,10 @@ pub(crate) fn quantile(distribution: &(impl Univariate + ?Sized), tail: Tail, ma
         (false, true) => upper.0 - upper.0.abs().max(1e-3) / 8.0,
         (false, false) => 0.0,
     };
+    let mut miss = 0.0;
     let root = find_root("a quantile", (lower.0, upper.0), guess, 4.0 * f64::EPSILON, |x| {
         let (value, tail) = excess(x);
+        miss = value.abs();
         let slope = (distribution.ln_density(x) - tail.ln()).exp();
         // In a gap of the support, the least solution lies further down.
         Ok(Rising {
@@ -87,15 +89,12 @@ pub(crate) fn quantile(distribution: &(impl Univariate + ?Sized), tail: Tail, ma
             slope,
         })
     })?;
+    // Beside a pole one double holds a real share of the mass, and the nearest is found by its two half-way points.
+    let is_past = |x: f64| tail.excess(distribution.tails(Point::sum(x, (x.next_up() - x) / 2.0))).0 >= 0.0;
+    let near = [root.get().next_down(), root.get(), root.get().next_up()];
+    let rounded = near.into_iter().filter(|x| miss > 1e-6 && x.is_normal()).find(|&x| is_past(x));
     // A bracket's end is never evaluated, so a root that converges on one may be the end itself.
-    let rounds_to = |bound: f64, inward: f64| {
-        let half_step = inward * f64::EPSILON * bound.abs() / 4.0;
-        root.minus(bound).abs() <= 8.0 * half_step.abs()
-            && inward * tail.excess(distribution.tails(Point::sum(bound, half_step))).0 > 0.0
-    };
-    Ok(match root.get() {
-        _ if support.lower.is_normal() && rounds_to(support.lower, 1.0) => support.lower,
-        _ if support.upper.is_normal() && rounds_to(support.upper, -1.0) => support.upper,
+    Ok(match rounded.unwrap_or(root.get()) {
         x if x.abs() < f64::MIN_POSITIVE => 0.0,
         x if x >= f64::MAX / 2.0 => f64::INFINITY,
         x if x <= f64::MIN / 2.0 => f64::NEG_INFINITY,

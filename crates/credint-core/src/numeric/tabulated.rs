@@ -158,16 +158,14 @@ impl Tabulated {
             let terms = coefficients(&values);
             let error = terms[DEGREE - 1].abs() + terms[DEGREE].abs();
             let is_noise = error < 1e-9 && error > 0.3 * earlier_error;
-            if mass < if error.is_finite() { 1e-24 } else { 1e-16 } {
-                continue;
-            } else if error <= (TOLERANCE * (1e-4 / mass).max(1.0)).min(1e-4) || is_noise {
+            if error <= (TOLERANCE * (1e-4 / mass).max(1.0)).min(1e-4) || is_noise {
                 let is_flat = terms[1..].iter().all(|term| term.abs() < 0.1 * TOLERANCE);
                 piece.terms = std::array::from_fn(|k| if is_flat && k > 0 { 0.0 } else { terms[k] });
                 flat_top = flat_top.max(if is_flat && mass > 1e-4 { terms[0] } else { f64::NEG_INFINITY });
                 top = values.into_iter().fold(top, f64::max);
                 heaviest = if mass > heaviest.0 { (mass, nodes[DEGREE / 2]) } else { heaviest };
                 pieces.push(piece);
-            } else {
+            } else if mass > if error.is_finite() { 1e-24 } else { 1e-16 } {
                 let centre = cell.centre();
                 pending.extend([
                     (cell.between(centre, cell.upper), error),

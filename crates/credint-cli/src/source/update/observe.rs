@@ -184,6 +184,7 @@ pub fn open(arguments: &Update, inputs: &[Input]) -> Result<Table> {
     Table::open(data.path.as_deref().unwrap_or("-".as_ref()), &request)
 }
 
+type Named<S> = Vec<(String, S)>;
 type Keyed<S> = IndexMap<SmallVec<[u8; 16]>, S, foldhash::fast::RandomState>;
 
 /// Turns records into statistics.
@@ -234,7 +235,7 @@ impl<B> Reader<B> {
     }
 
     /// The groups by `label`, in order of first appearance, and any warnings.
-    pub fn pooled<S: Statistic>(&self, table: Table, label: &Label) -> Result<(Vec<(String, S)>, Vec<String>)>
+    pub fn pooled<S: Statistic>(&self, table: Table, label: &Label) -> Result<(Named<S>, Vec<String>)>
     where
         B: Build<S>,
     {
