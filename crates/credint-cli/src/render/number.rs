@@ -50,6 +50,9 @@ impl Digits {
         let last = last.max(leading - 16);
         if (leading.max(last) < -4 && last < -7) || (leading > 8 && last > 0) || leading > 15 {
             format!("{x:.decimals$e}", decimals = (leading - last).max(0) as usize)
+        } else if last > 0 && self.error.is_some() {
+            let unit = 10f64.powi(last.min(leading - 1).max(0));
+            rounded((x / unit).round() * unit, 0)
         } else {
             rounded(x, (-last).max(0) as usize)
         }
