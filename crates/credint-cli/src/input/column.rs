@@ -207,6 +207,14 @@ impl Column {
         Ok(Self { term: Some(term.map_err(|error| error.within(&schema.file))?), cells })
     }
 
+    /// Its position, if it is one column whose decimal mark is a point.
+    pub(super) fn plain_index(&self) -> Option<usize> {
+        self.cells
+            .first()
+            .filter(|cell| self.term.is_none() && cell.style.point_is_decimal())
+            .map(|cell| cell.index)
+    }
+
     /// The columns that it reads.
     pub fn indices(&self) -> impl Iterator<Item = usize> {
         self.cells.iter().map(|cell| cell.index)

@@ -135,8 +135,21 @@ fn parse(block: &Block, schema: &Schema, fields: &[Field], rule: Rows) -> Result
     let mut part =
         Part { values: Vec::with_capacity(block.text.len() / 6), bytes: block.text.len(), ..Part::default() };
     let mut scratch = Vec::new();
+    let plain_index =
+        |field: &Field| if let Field::Number(column) = field { column.plain_index() } else { None };
+    let plain: Option<Vec<usize>> = fields.iter().map(plain_index).collect();
     block.for_each(schema, |record| {
         let (row_start, text_start, mut is_complete) = (part.values.len(), part.texts.len(), true);
+        // A sampler's rows are all plain numbers. Any other row is read again, cell by cell.
+        if let Some(indices) = &plain {
+            part.values.extend(
+                indices.iter().map(|&index| fast_float2::parse(record.cell(index)).unwrap_or(f64::NAN)),
+            );
+            if !part.values[row_start..].iter().fold(false, |any, value| any | value.is_nan()) {
+                return Ok(());
+            }
+            part.values.truncate(row_start);
+        }
         for field in fields {
             let value = match field {
                 Field::Number(column) => column.read(schema, record)?,

@@ -27,6 +27,12 @@ pub enum Fault {
     OtherMark,
 }
 
+impl Style {
+    pub fn point_is_decimal(self) -> bool {
+        matches!(self, Self::Known(DecimalMark::Point) | Self::Open { point: Some(true), .. })
+    }
+}
+
 impl DecimalMark {
     fn of(byte: u8) -> Self {
         if byte == b',' { Self::Comma } else { Self::Point }
@@ -43,10 +49,8 @@ pub fn read(cell: &[u8], style: Style) -> Result<Option<f64>, Fault> {
     if let [digit @ b'0'..=b'9'] = cell {
         return Ok(Some(f64::from(digit - b'0')));
     }
-    let point_is_decimal =
-        matches!(style, Style::Known(DecimalMark::Point) | Style::Open { point: Some(true), .. });
     match fast_float2::parse::<f64, _>(cell) {
-        Ok(value) if point_is_decimal || !cell.contains(&b'.') => {
+        Ok(value) if style.point_is_decimal() || !cell.contains(&b'.') => {
             Ok(Some(value).filter(|value| !value.is_nan()))
         }
         _ => read_slowly(cell, style),

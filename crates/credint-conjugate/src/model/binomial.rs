@@ -95,16 +95,17 @@ impl Model for Trials {
     }
 }
 
+#[cold]
+fn too_many(successes: f64, trials: f64) -> Error {
+    let unit = if trials == 1.0 { "trial" } else { "trials" };
+    Error::NoAnswer(format!("{} successes cannot come from {} {unit}", Brief(successes), Brief(trials)))
+}
+
 impl CountModel for Trials {
-    #[inline]
+    #[inline(always)]
     fn from_count(successes: f64, trials: f64) -> Result<Self> {
         if check::count("successes", successes)? > check::count("trials", trials)? {
-            let unit = if trials == 1.0 { "trial" } else { "trials" };
-            return Err(Error::NoAnswer(format!(
-                "{} successes cannot come from {} {unit}",
-                Brief(successes),
-                Brief(trials)
-            )));
+            return Err(too_many(successes, trials));
         }
         Ok(Self { successes, trials, scatter: Scatter::of(successes, trials) })
     }

@@ -3,6 +3,7 @@
 mod chains;
 mod circle;
 mod diagnostics;
+mod end_errors;
 mod ess;
 mod region;
 mod share;
@@ -68,8 +69,9 @@ impl Draws {
                 chains.total()
             )));
         }
-        if let Some(&bad) = values.iter().find(|value| !value.is_finite()) {
-            check::finite("every draw", bad)?;
+        // Times zero, a sum of finite values is zero, and that needs no branch.
+        if ess::lanes(values, values, |value, _| 0.0 * value) != 0.0 {
+            values.iter().try_for_each(|&value| check::finite("every draw", value).map(drop))?;
         }
         let sorted = Sorted::new(values, chains.weights());
         let (mean, sd) = sorted.moments();
@@ -109,7 +111,7 @@ impl Draws {
         let equal_tailed = [mass.tail(), 1.0 - mass.tail()]
             .map(|p| diagnostics::quantile_error(&self.sorted, &self.chains, p));
         let hpd = match self.circle {
-            None => region::end_errors(&self.sorted, hpd),
+            None => end_errors::end_errors(&self.sorted, hpd),
             Some(_) => Vec::new(),
         };
         IntervalErrors { equal_tailed, hpd }

@@ -4,13 +4,22 @@ use std::ops::Range;
 
 use super::sorted::Sorted;
 use super::valleys::Valley;
-use crate::{Interval, Piece, Region};
+use crate::{Interval, Piece};
 
 /// The narrowest window in `range` that weighs more than `weight`; the leftmost on a tie.
 fn narrowest(sorted: &Sorted, range: Range<usize>, weight: f64) -> Range<usize> {
     // The margin reads a mass as the decimal that was written: 0.29 × 100 is 29, not 28.999….
     let (values, weight) = (sorted.values(), weight * (1.0 + 1e-13));
     let mut best = (f64::INFINITY, range.clone());
+    if !sorted.is_weighted() {
+        let count = weight as usize + 1;
+        for (first, window) in range.clone().zip(values[range].windows(count)) {
+            if window[count - 1] - window[0] < best.0 {
+                best = (window[count - 1] - window[0], first..first + count);
+            }
+        }
+        return best.1;
+    }
     let mut last = sorted.position_at(sorted.before(range.start) + weight).saturating_sub(1).max(range.start);
     for first in range.clone() {
         while last < range.end && (last < first || sorted.weight_of(first..last + 1) <= weight) {
@@ -166,71 +175,4 @@ fn kernel_peak(sorted: &Sorted, segment: Range<usize>, centre: f64, bandwidth: f
         _ => 0.5,
     };
     ((edge(top) + bin * (0.5 + shift)).clamp(least, most), heights[top])
-}
-
-/// The Monte Carlo error of each piece's ends: their spread over 15 balanced halves of 16 consecutive blocks.
-///
-/// Blocks keep the autocorrelation, and halves, unlike a formula in the density, also follow the slow
-/// cube-root convergence of a narrowest window.
-pub(super) fn end_errors(sorted: &Sorted, region: &Region) -> Vec<[Option<f64>; 2]> {
-    let windows: Vec<Range<usize>> =
-        region.pieces().iter().map(|piece| sorted.indices_of(piece.interval)).collect();
-    let errors = |(i, window): (usize, &Range<usize>)| {
-        let start = if i == 0 { 0 } else { (windows[i - 1].end + window.start) / 2 };
-        let end = windows.get(i + 1).map_or(sorted.len(), |next| (window.end + next.start) / 2);
-        if sorted.len() < 64 { [None; 2] } else { half_sample_spread(sorted, start..end, window.clone()) }
-    };
-    windows.iter().enumerate().map(errors).collect()
-}
-
-fn half_sample_spread(sorted: &Sorted, segment: Range<usize>, window: Range<usize>) -> [Option<f64>; 2] {
-    const BLOCKS: usize = 16;
-    let (values, order) = (sorted.values(), sorted.order());
-    let per_index = ((BLOCKS as u64) << 40) / (u64::from(order.iter().copied().max().unwrap_or(0)) + 1);
-    let block = |i: usize| ((u64::from(order[i]) * per_index) >> 40) as usize % BLOCKS;
-    let mut block_weights = [0.0; BLOCKS];
-    segment.clone().for_each(|i| block_weights[block(i)] += sorted.weight_of(i..i + 1));
-    let outside_share = 1.0 - sorted.weight_of(window) / sorted.weight_of(segment.clone());
-    let mut sides: [Vec<(f64, f64)>; 2] = Default::default();
-    let mut ends: Vec<[f64; 2]> = Vec::new();
-    for half in 1..BLOCKS {
-        // Walsh functions: each takes half of the blocks, and any two share a quarter.
-        let taken: [f64; BLOCKS] = std::array::from_fn(|block| f64::from((block & half).count_ones() % 2));
-        let outside = outside_share
-            * taken.iter().zip(block_weights).map(|(taken, weight)| taken * weight).sum::<f64>();
-        // Each side lists the ends that it could give, with the weight that they leave out.
-        for (side, list) in sides.iter_mut().enumerate() {
-            let (mut count, mut left_out) = (0, 0.0);
-            for step in 0..segment.len() {
-                let i = if side == 0 { segment.start + step } else { segment.end - 1 - step };
-                if count == list.len() {
-                    list.resize(2 * count + 64, (0.0, 0.0));
-                }
-                list[count] = (values[i], left_out);
-                let is_taken = taken[block(i)];
-                (count, left_out) =
-                    (count + usize::from(is_taken > 0.0), left_out + is_taken * sorted.weight_of(i..i + 1));
-                if left_out > outside {
-                    break;
-                }
-            }
-            list.truncate(count);
-        }
-        let (mut upper, mut best) = (sides[1].len(), [f64::NEG_INFINITY, f64::INFINITY]);
-        for &(lower, below) in sides[0].iter().filter(|_| !sides[1].is_empty()) {
-            while upper > 1 && below + sides[1][upper - 1].1 > outside {
-                upper -= 1;
-            }
-            if sides[1][upper - 1].0 - lower < best[1] - best[0] {
-                best = [lower, sides[1][upper - 1].0];
-            }
-        }
-        ends.extend(best[0].is_finite().then_some(best));
-    }
-    [0, 1].map(|side| {
-        let mean = ends.iter().map(|end| end[side]).sum::<f64>() / ends.len() as f64;
-        (ends.len() > 1).then(|| {
-            (ends.iter().map(|end| (end[side] - mean).powi(2)).sum::<f64>() / (ends.len() - 1) as f64).sqrt()
-        })
-    })
 }

@@ -110,18 +110,23 @@ impl Sorted {
         Some(step.max(1) as f64)
     }
 
+    /// The weighted sum of a function of the values.
+    fn sum_of(&self, f: impl Fn(f64) -> f64) -> f64 {
+        if self.is_weighted() {
+            self.weighted().map(|(x, weight)| weight * f(x)).sum()
+        } else {
+            super::ess::lanes(&self.values, &self.values, |x, _| f(x))
+        }
+    }
+
     pub fn moments(&self) -> (f64, Option<f64>) {
         // Sums are taken about the median and in units of the range, so they neither cancel nor overflow.
         let centre = self.values[self.len() / 2];
         let unit =
             (self.values[self.len() - 1] / 2.0 - self.values[0] / 2.0).max(1e-300).log2().floor().exp2();
         let inverse = 1.0 / unit;
-        let shift = self.weighted().map(|(x, weight)| weight * (x * inverse - centre * inverse)).sum::<f64>()
-            / self.total();
-        let squares: f64 = self
-            .weighted()
-            .map(|(x, weight)| weight * (x * inverse - centre * inverse - shift).powi(2))
-            .sum();
+        let shift = self.sum_of(|x| x * inverse - centre * inverse) / self.total();
+        let squares = self.sum_of(|x| (x * inverse - centre * inverse - shift).powi(2));
         let is_constant = self.values[0] == self.values[self.len() - 1];
         let variance = squares / self.total() * self.effective / (self.effective - 1.0);
         if is_constant {

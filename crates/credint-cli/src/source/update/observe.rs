@@ -218,7 +218,7 @@ impl<B> Reader<B> {
     }
 
     /// None if a cell is missing.
-    #[inline]
+    #[inline(always)]
     fn read<S>(&self, record: &Record<'_>, values: &mut [f64]) -> Result<Option<S>>
     where
         B: Build<S>,
