@@ -83,7 +83,7 @@ fn half_sample_spread(sorted: &Sorted, segment: Range<usize>, window: Range<usiz
     let reach = if sorted.is_weighted() { segment.len() } else { 4 * (segment.len() - window.len()) + 32 };
     let outer: [Vec<Outer>; 2] =
         [segment.clone().take(reach).map(draw).collect(), segment.rev().take(reach).map(draw).collect()];
-    let (mut sides, mut ends): ([Vec<(f64, f64)>; 2], Vec<[f64; 2]>) = Default::default();
+    let (mut sides, mut ends) = ([Vec::new(), Vec::new()], Vec::new());
     for half in 1..BLOCKS {
         // Walsh functions: each takes half of the blocks, and any two share a quarter.
         let taken: [f64; BLOCKS] = std::array::from_fn(|block| f64::from((block & half).count_ones() % 2));
@@ -93,7 +93,7 @@ fn half_sample_spread(sorted: &Sorted, segment: Range<usize>, window: Range<usiz
         ends.extend(narrowest(&sides, outside));
     }
     [0, 1].map(|side| {
-        let mean = ends.iter().map(|end| end[side]).sum::<f64>() / ends.len() as f64;
+        let mean = ends.iter().map(|end: &[f64; 2]| end[side]).sum::<f64>() / ends.len() as f64;
         let squares: f64 = ends.iter().map(|end| (end[side] - mean).powi(2)).sum();
         (ends.len() > 1).then(|| (squares / (ends.len() - 1) as f64).sqrt())
     })
