@@ -66,7 +66,14 @@ pub fn compare(arms: &[&dyn Univariate], goal: Goal) -> Result<Vec<Arm>> {
     let mut sums = vec![0.0; 2 * count];
     let has_density = lists.iter().any(Option::is_none);
     if has_density {
-        sums = integrate(&arms, goal, values.clone())?;
+        // Far tails are dear, and matter only to an answer that is itself tiny.
+        let is_sizeable = |part: &[f64]| {
+            part.iter().all(|&sum| sum > 1e-5 * part.iter().copied().fold(0.0, f64::max) && sum.is_finite())
+        };
+        let rough = integrate(&arms, goal, values.clone(), 1e-16)
+            .ok()
+            .filter(|sums| sums.chunks(count).all(is_sizeable));
+        sums = rough.map_or_else(|| integrate(&arms, goal, values.clone(), 0.0), Ok)?;
     }
     add_point_masses(&arms, goal, &values, !has_density, &mut sums);
     let total: f64 = sums[..count].iter().sum();
@@ -79,7 +86,12 @@ pub fn compare(arms: &[&dyn Univariate], goal: Goal) -> Result<Vec<Arm>> {
 }
 
 /// The densities' probabilities of being best, and then every arm's expected loss.
-fn integrate(arms: &[&dyn Univariate], goal: Goal, point_masses: Vec<f64>) -> Result<Vec<f64>> {
+fn integrate(
+    arms: &[&dyn Univariate],
+    goal: Goal,
+    point_masses: Vec<f64>,
+    negligible: f64,
+) -> Result<Vec<f64>> {
     let count = arms.len();
     let (mut tails, mut others) = (vec![[Tails::BEFORE; NODES]; count], vec![Tails::BEFORE; count]);
     Mesh::shared(arms, point_masses).integrate_many(
@@ -87,7 +99,7 @@ fn integrate(arms: &[&dyn Univariate], goal: Goal, point_masses: Vec<f64>) -> Re
         &mut |nodes: &Nodes, values: &mut [[f64; NODES]]| {
             for (k, arm) in arms.iter().enumerate() {
                 values[k] = if arm.support().is_continuous() { nodes.density(arm) } else { [0.0; NODES] };
-                tails[k] = nodes.tails(arm, &values[k]).map(|tails| goal.orient(tails));
+                tails[k] = nodes.tails(arm, &values[k], negligible).map(|tails| goal.orient(tails));
             }
             for (i, step) in nodes.ln_step.map(f64::exp).into_iter().enumerate() {
                 rivals(tails.iter().map(|own| own[i]), &mut others);

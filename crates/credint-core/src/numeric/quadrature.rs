@@ -29,13 +29,19 @@ impl Nodes {
 
     /// A distribution's tails at the nodes, given its [`Self::density`] there.
     ///
-    /// Where the rule resolves the density, they come from integrating it, at a tenth of the cost.
-    pub fn tails(&self, distribution: &(impl Univariate + ?Sized), density: &[f64; NODES]) -> [Tails; NODES] {
+    /// Where the rule resolves the density, they come from integrating it, at a tenth of the cost. An error
+    /// below `negligible` counts as resolved, however small the tail.
+    pub fn tails(
+        &self,
+        distribution: &(impl Univariate + ?Sized),
+        density: &[f64; NODES],
+        negligible: f64,
+    ) -> [Tails; NODES] {
         let directly = || self.x.map(|x| distribution.tails(x));
         let Some((lower, upper)) = self.ends else { return directly() };
         let (start, end) = (distribution.tails(lower), distribution.tails(upper));
         let (inside, rough) = (weigh(&KRONROD, density), weigh(&GAUSS, density));
-        let allowed = 1e-10 * start.below.min(end.above);
+        let allowed = 1e-10 * start.below.min(end.above) + negligible;
         let inside_is_all = (inside - start.until(end)).abs() <= allowed;
         if !((inside - rough).abs() <= allowed && inside_is_all) {
             return directly();
@@ -44,7 +50,10 @@ impl Nodes {
         for (row, value) in PARTIAL.iter().zip(density) {
             partial.iter_mut().zip(row).for_each(|(sum, weight)| *sum += weight * value);
         }
-        partial.map(|part| Tails { below: start.below + part, above: end.above + (inside - part) })
+        partial.map(|part| Tails {
+            below: (start.below + part).max(0.0),
+            above: (end.above + (inside - part)).max(0.0),
+        })
     }
 }
 
