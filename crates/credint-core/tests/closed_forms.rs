@@ -129,3 +129,21 @@ fn a_cube_has_a_pole_at_zero() {
     let region = cube.hpd(Mass::new(0.3).unwrap()).unwrap();
     assert!(region.pieces().len() == 2 && region.contains(0.0), "{region:?}");
 }
+
+#[test]
+fn poles_share_a_mass_that_no_double_can_divide() {
+    // Each piece holds d^shape / (shape · B), where the densities d^(shape − 1) / B are equal.
+    let (a, b) = (0.001, 0.002);
+    let region = Beta::new(a, b).unwrap().hpd(Mass::new(0.1).unwrap()).unwrap();
+    let ln_density = |i: usize, shape: f64| {
+        (shape - 1.0) / shape * ((region.pieces()[i].mass * shape).ln() + numeric::special::ln_beta(a, b))
+    };
+    assert!((region.pieces()[0].mass + region.pieces()[1].mass - 0.1).abs() < 1e-14, "{region:?}");
+    assert!((ln_density(0, a) / ln_density(1, b) - 1.0).abs() < 1e-9, "{region:?}");
+}
+
+#[test]
+fn a_quantile_is_finite_where_only_its_ratio_to_the_scale_overflows() {
+    let quantile = Pareto::new(0.005, 1e-100).unwrap().upper_quantile(0.01).unwrap();
+    assert!((quantile / 1e300 - 1.0).abs() < 1e-12);
+}

@@ -33,7 +33,11 @@ impl Pareto {
     }
 
     fn at_ln_ratio(&self, ln_ratio: f64) -> f64 {
-        self.scale + self.scale * ln_ratio.exp_m1()
+        if ln_ratio < 700.0 {
+            self.scale + self.scale * ln_ratio.exp_m1()
+        } else {
+            (self.scale.ln() + ln_ratio).exp()
+        }
     }
 
     fn at_tail(&self, tail: Tail) -> f64 {

@@ -30,7 +30,7 @@ impl Knot {
     }
 
     /// Whether the log density still climbs like a power law as it reaches its break.
-    fn is_pole(&self) -> bool {
+    pub fn is_pole(&self) -> bool {
         self.limit_of.is_some_and(|end| self.height == f64::INFINITY || self.slope * end.minus(self.x) > 1e-9)
     }
 }

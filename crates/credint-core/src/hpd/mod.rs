@@ -3,6 +3,7 @@
 mod integer;
 mod landscape;
 mod outward;
+mod poles;
 mod scan;
 mod threshold;
 

@@ -227,11 +227,19 @@ impl<D: Univariate + ?Sized> Solver<'_, D> {
             }
         }
         let overflows = cut.pieces.iter().flatten().any(|end| end.x.get().abs() > 1e307);
-        if !overflows && (missing.abs() <= self.allowance() || self.is_right_to_rounding(&cut)?) {
-            self.report(&cut, true)
-        } else {
-            Err(Error::Accuracy(WHAT))
+        let is_converged = missing.abs() <= self.allowance();
+        if overflows || !(is_converged || self.is_right_to_rounding(&cut)?) {
+            return Err(Error::Accuracy(WHAT));
         }
+        let is_at_poles = self.datum - depth > 670.0 && self.landscape.poles().next().is_some();
+        let total: f64 = cut.masses.iter().sum();
+        if !is_converged && total > 0.0 {
+            cut.masses.iter_mut().for_each(|mass| *mass *= self.mass.get() / total);
+        }
+        if is_at_poles && cut.pieces.iter().all(|[start, end]| end.x.minus(start.x) < 1e-300) {
+            return super::poles::region(self.landscape, self.mass);
+        }
+        self.report(&cut, true)
     }
 
     /// The error in the mass that the last Newton step can be trusted to remove.
