@@ -50,6 +50,8 @@ fn sums_and_ratios() {
     );
     let cauchy = |location, scale| StudentT::new(1.0, location, scale);
     assert_same(combine(shared(cauchy(1.0, 2.0)), Sum, shared(cauchy(3.0, 0.01))), cauchy(4.0, 2.01));
+    let levy = |scale| InverseGamma::new(0.5, scale);
+    assert_same(combine(shared(levy(1.0)), Sum, shared(levy(4.0))), levy(9.0));
     assert_same(combine(shared(Poisson::new(27.2)), Sum, shared(Poisson::new(110.0))), Poisson::new(137.2));
 }
 
@@ -146,4 +148,11 @@ fn poles_share_a_mass_that_no_double_can_divide() {
 fn a_quantile_is_finite_where_only_its_ratio_to_the_scale_overflows() {
     let quantile = Pareto::new(0.005, 1e-100).unwrap().upper_quantile(0.01).unwrap();
     assert!((quantile / 1e300 - 1.0).abs() < 1e-12);
+}
+
+#[test]
+fn a_heavy_tail_survives_a_narrow_partner() {
+    let heavy = StudentT::new(1.521, 0.0, 2.788).unwrap();
+    let difference = combine(shared(Beta::new(51.26, 142.4)), Difference, Arc::new(heavy.clone())).unwrap();
+    assert!((difference.ln_density(1e15) - heavy.ln_density(1e15)).abs() < 1e-6);
 }

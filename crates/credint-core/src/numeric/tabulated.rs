@@ -1,6 +1,6 @@
 //! A log density that is dear to compute, replaced by Chebyshev pieces.
 
-use std::f64::consts::PI;
+use std::f64::consts::{LN_2, PI};
 
 use super::mesh::{Cell, Mesh};
 use crate::{Error, Point, Result, Tangent};
@@ -183,7 +183,13 @@ impl Tabulated {
         let beyond = |piece: &Piece, end: Point, limit: Point| {
             let origin = if limit.get().is_finite() { limit } else { self.centre };
             let Tangent { ln_density, slope } = piece.tangent(end);
-            let power = Some(slope * end.minus(origin)).filter(|power| power.abs() > 1e-9).unwrap_or(0.0);
+            let power = if limit.get().is_finite() {
+                Some(slope * end.minus(origin)).filter(|power| power.abs() > 1e-9).unwrap_or(0.0)
+            } else {
+                // The last piece can be too short to show a slope.
+                let halfway = self.tangent(origin + end.minus(origin) / 2.0).ln_density;
+                Some((ln_density - halfway) / LN_2).filter(|&power| power < -1.0).unwrap_or(f64::NAN)
+            };
             let ln_ratio = x.minus(origin).abs().ln() - end.minus(origin).abs().ln();
             Tangent {
                 ln_density: ln_density + super::special::times_ln(power, ln_ratio),
