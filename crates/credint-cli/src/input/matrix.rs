@@ -138,18 +138,12 @@ fn parse(block: &Block, schema: &Schema, fields: &[Field], rule: Rows) -> Result
     let plain_index =
         |field: &Field| if let Field::Number(column) = field { column.plain_index() } else { None };
     let plain: Option<Vec<usize>> = fields.iter().map(plain_index).collect();
+    if plain.is_some_and(|indices| block.plain_numbers(schema, &indices, &mut part.values).is_some()) {
+        return Ok(part);
+    }
+    part.values.clear();
     block.for_each(schema, |record| {
         let (row_start, text_start, mut is_complete) = (part.values.len(), part.texts.len(), true);
-        // A sampler's rows are all plain numbers. Any other row is read again, cell by cell.
-        if let Some(indices) = &plain {
-            part.values.extend(
-                indices.iter().map(|&index| fast_float2::parse(record.cell(index)).unwrap_or(f64::NAN)),
-            );
-            if !part.values[row_start..].iter().fold(false, |any, value| any | value.is_nan()) {
-                return Ok(());
-            }
-            part.values.truncate(row_start);
-        }
         for field in fields {
             let value = match field {
                 Field::Number(column) => column.read(schema, record)?,

@@ -191,6 +191,29 @@ impl Schema {
 }
 
 impl Block {
+    /// Appends these columns of each row, without first splitting it. Declines unless every cell is a bare number,
+    /// as in most of a sampler's output, and most columns are wanted.
+    pub(super) fn plain_numbers(
+        &self,
+        schema: &Schema,
+        indices: &[usize],
+        values: &mut Vec<f64>,
+    ) -> Option<()> {
+        let Separator::Byte(separator) = schema.separator else { return None };
+        let (mut rest, mut row) = (&self.text[..], vec![0.0; schema.names.len()]);
+        let (last, is_worthwhile) = (row.len() - 1, 2 * indices.len() > row.len());
+        while !rest.is_empty() && is_worthwhile {
+            for (i, cell) in row.iter_mut().enumerate() {
+                let (value, length): (f64, _) =
+                    fast_float2::parse_partial(rest).ok().filter(|(value, _)| !f64::is_nan(*value))?;
+                (*cell, rest) =
+                    (value, rest[length..].strip_prefix(&[if i == last { b'\n' } else { separator }])?);
+            }
+            values.extend(indices.iter().map(|&index| row[index]));
+        }
+        is_worthwhile.then_some(())
+    }
+
     /// The number of records before the first fault, if there is one.
     pub fn count_records(&self, schema: &Schema) -> usize {
         let mut count = 0;
