@@ -69,7 +69,10 @@ impl Matrix {
         let level_fields: Vec<usize> =
             (0..fields.len()).filter(|&i| matches!(fields[i], Field::Level(_))).collect();
         let (schema, mut ending, mut waiting) = (table.schema.clone(), Ending::Whole, Vec::new());
-        let parse = |block: Block| match parse(&block, &schema, fields, rule) {
+        let plain_index =
+            |field: &Field| if let Field::Number(column) = field { column.plain_index() } else { None };
+        let plain: Option<Vec<usize>> = fields.iter().map(plain_index).collect();
+        let parse = |block: Block| match parse(&block, &schema, fields, plain.as_deref(), rule) {
             Err(_)
                 if block.is_unfinished
                     && rule == Rows::Sampled
@@ -131,14 +134,18 @@ fn is_cut(block: &Block, schema: &Schema) -> bool {
         || block.text.last().is_some_and(|byte| b"eE+-".contains(byte))
 }
 
-fn parse(block: &Block, schema: &Schema, fields: &[Field], rule: Rows) -> Result<Part> {
+/// `plain` is the fields' positions, if each is one column with decimal points.
+fn parse(
+    block: &Block,
+    schema: &Schema,
+    fields: &[Field],
+    plain: Option<&[usize]>,
+    rule: Rows,
+) -> Result<Part> {
     let mut part =
         Part { values: Vec::with_capacity(block.text.len() / 6), bytes: block.text.len(), ..Part::default() };
     let mut scratch = Vec::new();
-    let plain_index =
-        |field: &Field| if let Field::Number(column) = field { column.plain_index() } else { None };
-    let plain: Option<Vec<usize>> = fields.iter().map(plain_index).collect();
-    if plain.is_some_and(|indices| block.plain_numbers(schema, &indices, &mut part.values).is_some()) {
+    if plain.is_some_and(|indices| block.plain_numbers(schema, indices, &mut part.values).is_some()) {
         return Ok(part);
     }
     part.values.clear();

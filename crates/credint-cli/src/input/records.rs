@@ -199,10 +199,12 @@ impl Block {
         indices: &[usize],
         values: &mut Vec<f64>,
     ) -> Option<()> {
-        let Separator::Byte(separator) = schema.separator else { return None };
-        let (mut rest, mut row) = (&self.text[..], vec![0.0; schema.names.len()]);
-        let (last, is_worthwhile) = (row.len() - 1, 2 * indices.len() > row.len());
-        while !rest.is_empty() && is_worthwhile {
+        let (Separator::Byte(separator), width) = (schema.separator, schema.names.len()) else { return None };
+        if 2 * indices.len() <= width {
+            return None;
+        }
+        let (mut rest, mut row, last) = (&self.text[..], vec![0.0; width], width - 1);
+        while !rest.is_empty() {
             for (i, cell) in row.iter_mut().enumerate() {
                 let (value, length): (f64, _) =
                     fast_float2::parse_partial(rest).ok().filter(|(value, _)| !f64::is_nan(*value))?;
@@ -211,7 +213,7 @@ impl Block {
             }
             values.extend(indices.iter().map(|&index| row[index]));
         }
-        is_worthwhile.then_some(())
+        Some(())
     }
 
     /// The number of records before the first fault, if there is one.
