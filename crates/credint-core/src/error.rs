@@ -20,9 +20,12 @@ pub enum Error {
     /// The question has no answer, as with an improper density or an infinite expected loss.
     #[error("{0}")]
     NoAnswer(String),
-    /// A transform is constant over a real share of the mass, so its result has no density.
-    #[error("the function is constant over part of the posterior, so the result has no density")]
-    PointMass,
+    /// The result has no exact form here, though it can be simulated. It has both a density and a point mass, or
+    /// too many values or turns to list.
+    #[error(
+        "the result has a point mass beside its density, or too many values or turns, so it must be simulated"
+    )]
+    NeedsDraws,
     /// A solver could not meet its tolerance on the named quantity.
     #[error("{0} cannot be computed to full accuracy in double precision")]
     Accuracy(&'static str),

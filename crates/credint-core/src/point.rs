@@ -71,9 +71,9 @@ impl Point {
         if floor == self.nearest && self.rest < 0.0 { floor - 1.0 } else { floor }
     }
 
-    /// The position just before this one, so that P(X < x) is the cdf there.
+    /// The position just before this one, so that P(X < x) is the cdf there. It rounds to the same double.
     pub fn just_below(self) -> Self {
-        self.nudged(-1.0)
+        Self { rest: self.rest - self.resolution(), ..self }
     }
 
     /// A position just to the given side of this one, for one-sided limits.

@@ -13,19 +13,36 @@ impl Tangent {
     /// Where the density is zero.
     pub const OUTSIDE: Self = Self { ln_density: f64::NEG_INFINITY, slope: 0.0 };
 
-    /// The tangent of the sum of two densities.
+    /// The tangent of a sum of densities.
     #[inline]
-    pub(crate) fn plus(self, other: Self) -> Self {
-        let (large, small) = if self.ln_density >= other.ln_density { (self, other) } else { (other, self) };
-        let gap = small.ln_density - large.ln_density;
-        if !(gap > -700.0) {
-            return large;
+    pub fn sum(terms: impl Iterator<Item = Self>) -> Self {
+        /// A term this far below the largest, in logs, adds nothing, and its slope may be infinite.
+        const LOST: f64 = 700.0;
+        // Both sums are in units of the largest term so far.
+        let mut top = f64::NEG_INFINITY;
+        let (mut total, mut slope) = (0.0, 0.0);
+        for term in terms {
+            let rise = term.ln_density - top;
+            if rise > LOST {
+                (top, total, slope) = (term.ln_density, 1.0, term.slope);
+            } else if rise > 0.0 {
+                let kept = (-rise).exp();
+                (top, total, slope) = (term.ln_density, total * kept + 1.0, slope * kept + term.slope);
+            } else if rise > -LOST {
+                let share = rise.exp();
+                total += share;
+                slope += share * term.slope;
+            } else if term.ln_density.is_nan() {
+                return term;
+            }
         }
-        let share = gap.exp();
-        Self {
-            ln_density: large.ln_density + share.ln_1p(),
-            slope: (large.slope + share * small.slope) / (1.0 + share),
-        }
+        if total == 0.0 { Self::OUTSIDE } else { Self { ln_density: top + total.ln(), slope: slope / total } }
+    }
+
+    /// The tangent of this density times e^`ln_factor`.
+    #[inline]
+    pub fn scaled(self, ln_factor: f64) -> Self {
+        Self { ln_density: self.ln_density + ln_factor, ..self }
     }
 
     /// Counts a density that was lost to overflow as zero.
@@ -48,6 +65,8 @@ impl Tails {
     pub const BEFORE: Self = Self { below: 0.0, above: 1.0 };
     /// Above the support.
     pub const AFTER: Self = Self { below: 1.0, above: 0.0 };
+    /// Where an integral failed.
+    pub(crate) const UNKNOWN: Self = Self { below: f64::NAN, above: f64::NAN };
 
     /// Computes the tail that is likely the smaller, and the other only if subtraction would lose digits.
     #[inline]
@@ -87,6 +106,8 @@ impl Tails {
 
     /// The probability between this point and a later one, from whichever tail cancels less.
     pub fn until(self, later: Self) -> f64 {
-        if self.below < later.above { later.below - self.below } else { self.above - later.above }.max(0.0)
+        let mass = if self.below < later.above { later.below - self.below } else { self.above - later.above };
+        // Unlike `max`, this keeps the NaN of a tail that could not be found.
+        mass.clamp(0.0, 1.0)
     }
 }

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use crate::hpd::{self, Landscape};
 use crate::numeric::{expectation, invert, landmarks, local};
 use crate::{
-    Formula, Interval, Intervals, Kind, Mass, Modes, Point, Region, Result, Support, Tails, Tangent,
+    Formula, Interval, Intervals, Kind, Mass, Modes, Point, Region, Result, Structure, Support, Tails,
+    Tangent, moments,
 };
 
 /// A distribution of any type that threads can share.
@@ -82,12 +83,12 @@ pub trait Univariate {
 
     /// The mean: infinite where one tail diverges, and None where both do.
     fn mean(&self) -> Result<Option<f64>> {
-        expectation::mean(self, &|x| x)
+        moments::mean(&self)
     }
 
     /// The standard deviation: infinite where the variance diverges, and None where the mean is not finite.
     fn sd(&self) -> Result<Option<f64>> {
-        expectation::sd(self, &|x| x, self.mean()?)
+        moments::sd(&self, self.mean()?)
     }
 
     /// The expectation of `f`, which is smooth except at `kinks`. It is infinite or NaN where it diverges.
@@ -134,6 +135,11 @@ pub trait Univariate {
         if support.is_continuous() { local::shifted(tails, x.rest(), || self.ln_density(at)) } else { tails }
     }
 
+    /// What the distribution is made from, so that expectations can be taken over its parts.
+    fn structure(&self) -> Structure<'_> {
+        Structure::Whole
+    }
+
     /// How the distribution would be written, where it has a closed form.
     fn formula(&self) -> Option<Formula> {
         None
@@ -171,6 +177,7 @@ macro_rules! forward {
             fn ln_density_at(&self, x: Point) -> f64 { (**self).ln_density_at(x) }
             fn tangent(&self, x: Point) -> Tangent { (**self).tangent(x) }
             fn tails(&self, x: Point) -> Tails { (**self).tails(x) }
+            fn structure(&self) -> Structure<'_> { (**self).structure() }
             fn formula(&self) -> Option<Formula> { (**self).formula() }
             #[cfg(feature = "rand")]
             fn draw(&self, generator: &mut crate::simulate::Generator) -> Result<f64> { (**self).draw(generator) }

@@ -1,7 +1,7 @@
 //! The standard convex losses of d = estimate − truth.
 
-use credint_core::numeric::{Rising, find_root, ln_expect_exp};
-use credint_core::{Formula, Point, Result, Univariate, check};
+use credint_core::numeric::{Rising, find_root};
+use credint_core::{Formula, Point, Result, Univariate, check, ln_expect_exp};
 
 use crate::loss::{Decision, Loss, infinite, settle};
 

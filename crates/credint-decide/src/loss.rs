@@ -1,7 +1,6 @@
 //! What a loss is.
 
-use credint_core::numeric::expect_function;
-use credint_core::{Error, Jet, Kind, Result, Univariate};
+use credint_core::{Error, Jet, Kind, Result, Univariate, expect_function};
 
 /// The best estimate under a loss.
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -145,5 +145,5 @@ pub fn probability(event: &Term, posteriors: &[Posterior]) -> Result<Option<f64>
 
 /// A result with both a density and a point mass has no exact form, and is left to simulation.
 pub fn or_simulated<T>(exact: Result<Option<T>>) -> Result<Option<T>> {
-    if matches!(exact, Err(credint_core::Error::PointMass)) { Ok(None) } else { exact }
+    if matches!(exact, Err(credint_core::Error::NeedsDraws)) { Ok(None) } else { exact }
 }

@@ -1,28 +1,48 @@
+use std::sync::Arc;
+
+use super::pins::{Pin, Pins};
 use crate::family::density_from_tangent;
 use crate::{
-    Error, Formula, Interval, Intervals, Mass, Modes, Point, Region, Result, Support, Tails, Tangent,
-    Univariate, check,
+    Error, Formula, Interval, Intervals, Mass, Modes, Point, Region, Result, Rounded, Shared, Structure,
+    Support, Tails, Tangent, Univariate, check,
 };
 
 /// The distribution of `scale · X + shift` for a continuous X. It keeps X's exact answers and their speed.
-#[derive(Debug, Clone)]
-pub struct Affine<D> {
-    base: D,
+#[derive(Clone)]
+pub struct Affine {
+    base: Shared,
     scale: f64,
     shift: f64,
+    /// From its own values back to the base's.
+    pins: Pins,
     formula: Option<Formula>,
 }
 
-impl<D: Univariate> Affine<D> {
+impl Affine {
     /// Fails if the scale is zero or the base is not continuous.
-    pub fn new(base: D, scale: f64, shift: f64) -> Result<Self> {
-        if !base.support().is_continuous() {
+    pub fn new(base: impl Univariate + Send + Sync + 'static, scale: f64, shift: f64) -> Result<Self> {
+        Self::of_shared(Arc::new(base), scale, shift)
+    }
+
+    pub(super) fn of_shared(base: Shared, scale: f64, shift: f64) -> Result<Self> {
+        let support = base.support();
+        if !support.is_continuous() {
             return Err(Error::NoAnswer(
                 "only a density can be shifted and scaled; `transform` also takes counts".into(),
             ));
         }
         check::positive("the scale's size", scale.abs())?;
-        Ok(Self { base, scale, shift: check::finite("the shift", shift)?, formula: None })
+        check::finite("the shift", shift)?;
+        // Edges that meet on paper, as those of uniform(0.1, 1.1) and its copy one higher do, must meet in doubles.
+        let pin = |edge: f64| {
+            let image = Rounded::from(scale) * edge.into() + shift.into();
+            Pin { reported: image.simplest(), exact: edge.into() }
+        };
+        let edges = base.breaks().into_iter().chain([support.lower, support.upper]);
+        let pins = Pins::new(edges.map(pin), Point::ONE / scale, Pin { reported: shift, exact: Point::ZERO });
+        let this = Self { base, scale, shift, pins, formula: None };
+        let range = this.support();
+        if range.lower < range.upper { Ok(this) } else { Err(Error::NeedsDraws) }
     }
 
     /// Attaches the description that [`Univariate::formula`] returns.
@@ -31,11 +51,12 @@ impl<D: Univariate> Affine<D> {
     }
 
     fn forward(&self, x: f64) -> f64 {
-        self.scale * x + self.shift
+        let pin = self.pins.iter().find(|pin| pin.exact == x.into());
+        pin.map_or(self.scale * x + self.shift, |pin| pin.reported)
     }
 
     fn back(&self, y: Point) -> Point {
-        (y - self.shift) / self.scale
+        self.pins.locate(y).exact()
     }
 
     fn image(&self, interval: Interval) -> Interval {
@@ -47,7 +68,7 @@ impl<D: Univariate> Affine<D> {
     }
 }
 
-impl<D: Univariate> Univariate for Affine<D> {
+impl Univariate for Affine {
     density_from_tangent!();
 
     fn support(&self) -> Support {
@@ -57,8 +78,9 @@ impl<D: Univariate> Univariate for Affine<D> {
     }
 
     fn tangent(&self, y: Point) -> Tangent {
-        let Tangent { ln_density, slope } = self.base.tangent(self.back(y));
-        Tangent { ln_density: ln_density - self.scale.abs().ln(), slope: slope / self.scale }
+        let x = self.pins.locate(y);
+        let Tangent { ln_density, slope } = self.base.tangent(x.exact());
+        Tangent { ln_density: ln_density + x.slope.abs().ln(), slope: slope * x.slope }
     }
 
     fn tails(&self, y: Point) -> Tails {
@@ -112,6 +134,11 @@ impl<D: Univariate> Univariate for Affine<D> {
 
     fn breaks(&self) -> Vec<f64> {
         self.images(self.base.breaks())
+    }
+
+    fn structure(&self) -> Structure<'_> {
+        let (scale, shift) = (self.scale, self.shift);
+        Structure::Image { base: self.base.clone(), f: Arc::new(move |x| scale * x + shift) }
     }
 
     fn formula(&self) -> Option<Formula> {

@@ -1,20 +1,44 @@
+use std::sync::OnceLock;
+
+use super::transformed::undefined;
+use crate::draws::Ragged;
+use crate::moments::NEGLIGIBLE;
 use crate::univariate::in_doubles;
 use crate::{
-    Error, Formula, Interval, Kind, Mass, Modes, Piece, Point, Region, Result, Support, Tails, Univariate,
-    check,
+    Error, Formula, Interval, Jet, Joined, Kind, Mass, Modes, Piece, Point, Region, Result, Rounded, Shared,
+    SharedFunction, Structure, Support, Tails, Univariate, check,
 };
+
+/// The tails that a list of a count's values leaves out.
+const LEFT_OUT: f64 = 1e-30;
+/// The same for a function of one count, whose far tails can be asked for, where the list stays short.
+const FAR_LEFT_OUT: f64 = 1e-300;
+const SHORT_LIST: usize = 20_000;
+/// A number that is asked about is taken for a value if it is within this share of it.
+const SAME_VALUE: f64 = 4.0 * f64::EPSILON;
 
 /// A distribution on a finite list of values, such as a function of a count.
 ///
-/// Its HPD is the smallest set of values, given as runs of neighbours in the list.
-#[derive(Debug, Clone)]
+/// Values that are equal on paper are one value, however they were rounded. The HPD is the smallest set of values,
+/// given as runs of neighbours in the list. The exception is a function of two counts whose many values are unevenly
+/// spaced, as a ratio's are. Which of those is likeliest is a matter of chance ties, so its HPD and mode are those of
+/// its broad shape.
+#[derive(Clone)]
 pub struct Atoms {
     /// Ascending and distinct.
     values: Vec<f64>,
     weights: Vec<f64>,
     /// Before each value, and after the last.
     tails: Vec<Tails>,
+    origin: Origin,
     formula: Option<Formula>,
+}
+
+#[derive(Clone)]
+enum Origin {
+    Given,
+    Image(Shared, SharedFunction),
+    Joined(Joined, OnceLock<Option<Ragged>>),
 }
 
 impl Atoms {
@@ -22,22 +46,48 @@ impl Atoms {
     pub const MOST: usize = 5_000_000;
 
     /// From values and their weights. Values that differ only by rounding are merged, and weights are rescaled.
-    pub fn new(mut atoms: Vec<(f64, f64)>) -> Result<Self> {
+    pub fn new(atoms: Vec<(f64, f64)>) -> Result<Self> {
+        Self::merged(atoms.into_iter().map(|(value, weight)| (value.into(), weight)).collect(), Origin::Given)
+    }
+
+    /// A function of a count or a list.
+    pub(super) fn image(base: Shared, f: SharedFunction) -> Result<Self> {
+        let arguments = list_within(&base, FAR_LEFT_OUT, SHORT_LIST).or_else(|_| Self::list(&base))?;
+        let value = |x: f64| {
+            // A constant that is rounded moves the value as much as rounding the argument would.
+            let sensitivity = f(Jet::variable(x.into(), x)).slope().abs();
+            Rounded::new(f(x.into()).get(), f64::EPSILON * sensitivity)
+        };
+        let (atoms, lost): (Vec<_>, Vec<_>) = arguments
+            .into_iter()
+            .map(|(x, weight)| (value(x), weight))
+            .partition(|atom| atom.0.get().is_finite());
+        match lost.iter().map(|atom| atom.1).sum() {
+            share if share > NEGLIGIBLE => Err(undefined(share)),
+            _ => Self::merged(atoms, Origin::Image(base, f)),
+        }
+    }
+
+    /// The values that a function of several counts takes.
+    pub(super) fn joined(atoms: Vec<(Rounded, f64)>, joined: Joined) -> Result<Self> {
+        Self::merged(atoms, Origin::Joined(joined, OnceLock::new()))
+    }
+
+    fn merged(mut atoms: Vec<(Rounded, f64)>, origin: Origin) -> Result<Self> {
         for &(value, weight) in &atoms {
-            check::finite("a value", value)?;
+            check::finite("a value", value.get())?;
             check::non_negative("a weight", weight)?;
         }
         atoms.retain(|&(_, weight)| weight > 0.0);
-        atoms.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-        atoms.dedup_by(|next, kept| {
-            let is_same = next.0 - kept.0 <= 2.0 * f64::EPSILON * kept.0.abs();
-            kept.1 += if is_same { next.1 } else { 0.0 };
-            is_same
-        });
+        atoms.sort_unstable_by(|a, b| a.0.get().total_cmp(&b.0.get()));
         let total = check::positive("the total weight", atoms.iter().map(|atom| atom.1).sum())?;
-        let (values, weights): (Vec<f64>, Vec<f64>) =
-            atoms.into_iter().map(|(value, weight)| (value + 0.0, weight / total)).unzip();
-        Ok(Self { values, tails: Tails::between_masses(&weights), weights, formula: None })
+        let (mut values, mut weights) = (Vec::new(), Vec::new());
+        for tied in atoms.chunk_by(|a, b| a.0 == b.0) {
+            let surest = tied.iter().map(|atom| atom.0).min_by(|a, b| a.error().total_cmp(&b.error()));
+            values.extend(surest.map(Rounded::simplest));
+            weights.push(tied.iter().map(|atom| atom.1).sum::<f64>() / total);
+        }
+        Ok(Self { values, tails: Tails::between_masses(&weights), weights, origin, formula: None })
     }
 
     /// Attaches the description that [`Univariate::formula`] returns.
@@ -49,20 +99,40 @@ impl Atoms {
     ///
     /// Fails for a density, and for a count with more than [`Self::MOST`] such values.
     pub fn list(distribution: &(impl Univariate + ?Sized)) -> Result<Vec<(f64, f64)>> {
-        let with_weight = |x: f64| (x, distribution.ln_density(x).exp());
-        match distribution.support().kind {
-            Kind::Empirical => Ok(distribution.landmarks().into_iter().map(with_weight).collect()),
-            Kind::Integer => match (distribution.quantile(1e-30)?, distribution.upper_quantile(1e-30)?) {
-                (first, last) if last - first < Self::MOST as f64 => {
-                    Ok((0..=(last - first) as usize).map(|i| with_weight(first + i as f64)).collect())
-                }
-                _ => Err(Error::NoAnswer(format!(
-                    "the count takes more than {} values, too many to list",
-                    Self::MOST
-                ))),
-            },
-            Kind::Continuous => Err(Error::NoAnswer("a density has no list of values".into())),
-        }
+        list_within(distribution, LEFT_OUT, Self::MOST)
+    }
+
+    /// The position of the value that `x` stands for, or else that of the first value above it.
+    fn find(&self, x: f64) -> Result<usize, usize> {
+        let next = self.values.partition_point(|&value| value < x);
+        let distance = |i: &usize| self.values.get(*i).map_or(f64::INFINITY, |value| (value - x).abs());
+        let nearest =
+            [next.wrapping_sub(1), next].into_iter().min_by(|a, b| distance(a).total_cmp(&distance(b)));
+        nearest.filter(|i| distance(i) <= SAME_VALUE * x.abs() && x.is_finite()).ok_or(next)
+    }
+
+    fn ragged(&self) -> Option<&Ragged> {
+        let Origin::Joined(_, ragged) = &self.origin else { return None };
+        ragged.get_or_init(|| Ragged::of(&self.values, &self.weights)).as_ref()
+    }
+}
+
+/// Every value with its probability, but for tails of `left_out`. Fails if a count has more than `most`.
+fn list_within(
+    distribution: &(impl Univariate + ?Sized),
+    left_out: f64,
+    most: usize,
+) -> Result<Vec<(f64, f64)>> {
+    let with_weight = |x: f64| (x, distribution.ln_density(x).exp());
+    match distribution.support().kind {
+        Kind::Empirical => Ok(distribution.landmarks().into_iter().map(with_weight).collect()),
+        Kind::Integer => match (distribution.quantile(left_out)?, distribution.upper_quantile(left_out)?) {
+            (first, last) if last - first < most as f64 => {
+                Ok((0..=(last - first) as usize).map(|i| with_weight(first + i as f64)).collect())
+            }
+            _ => Err(Error::NeedsDraws),
+        },
+        Kind::Continuous => Err(Error::NoAnswer("a density has no list of values".into())),
     }
 }
 
@@ -74,13 +144,14 @@ impl Univariate for Atoms {
     }
 
     fn ln_density_at(&self, x: Point) -> f64 {
-        self.values
-            .binary_search_by(|value| value.total_cmp(&(x.get() + 0.0)))
-            .map_or(f64::NEG_INFINITY, |i| self.weights[i].ln())
+        self.find(x.get()).map_or(f64::NEG_INFINITY, |i| self.weights[i].ln())
     }
 
     fn tails(&self, x: Point) -> Tails {
-        self.tails[self.values.partition_point(|&value| Point::from(value) <= x)]
+        match self.find(x.get()) {
+            Ok(i) if x.rest() >= 0.0 => self.tails[i + 1],
+            Ok(i) | Err(i) => self.tails[i],
+        }
     }
 
     fn quantile(&self, p: f64) -> Result<f64> {
@@ -96,6 +167,9 @@ impl Univariate for Atoms {
     }
 
     fn hpd(&self, mass: Mass) -> Result<Region> {
+        if let Some(ragged) = self.ragged() {
+            return ragged.hpd(mass);
+        }
         let mut order: Vec<usize> = (0..self.values.len()).collect();
         order.sort_by(|&a, &b| self.weights[b].total_cmp(&self.weights[a]));
         let mut held = Point::ZERO;
@@ -117,6 +191,9 @@ impl Univariate for Atoms {
     }
 
     fn modes(&self) -> Result<Modes> {
+        if let Some(ragged) = self.ragged() {
+            return Ok(ragged.modes());
+        }
         let weight = |i: usize| self.weights.get(i).copied().unwrap_or(0.0);
         let peaks = (0..self.values.len())
             .filter(|&i| weight(i) > weight(i.wrapping_sub(1)) && weight(i) >= weight(i + 1));
@@ -136,6 +213,14 @@ impl Univariate for Atoms {
     /// Every value.
     fn landmarks(&self) -> Vec<f64> {
         self.values.clone()
+    }
+
+    fn structure(&self) -> Structure<'_> {
+        match &self.origin {
+            Origin::Given => Structure::Whole,
+            Origin::Image(base, f) => Structure::Image { base: base.clone(), f: f.clone() },
+            Origin::Joined(joined, _) => Structure::Joined(joined),
+        }
     }
 
     fn formula(&self) -> Option<Formula> {

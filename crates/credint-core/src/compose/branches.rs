@@ -106,7 +106,7 @@ fn changes(mesh: &Mesh, f: Function<'_>, with_turns: bool) -> Result<Vec<Point>>
         }
     }
     if found.len() > MOST_BREAKS {
-        return Err(too_many_turns());
+        return Err(Error::NeedsDraws);
     }
     found.retain(|&x| from < x && x < to);
     found.sort_by(Point::total_cmp);
@@ -144,10 +144,6 @@ fn simpler(before: &Course, after: &Course, course: &dyn Fn(Point) -> Course) ->
     }
 }
 
-pub(super) fn too_many_turns() -> Error {
-    Error::NoAnswer("the function turns or jumps too often where there is mass; simulate it instead".into())
-}
-
 /// The mesh, halved wherever there is mass and `f` strays from the cubic through a cell's ends, as a wave does.
 fn resolving(mesh: Mesh, distribution: &(impl Univariate + ?Sized), f: Function<'_>) -> Result<Mesh> {
     let (from, to) = mesh.range();
@@ -176,7 +172,7 @@ fn resolving(mesh: Mesh, distribution: &(impl Univariate + ?Sized), f: Function<
             );
         }
         if marks.len() > 20 * MOST_BREAKS {
-            return Err(too_many_turns());
+            return Err(Error::NeedsDraws);
         }
     }
     Ok(Mesh::new(from.get(), to.get(), mesh.breaks, marks))
@@ -212,7 +208,7 @@ pub(crate) fn split(distribution: &(impl Univariate + ?Sized), f: Function<'_>) 
             if is_aliased(f, cell.between(lower, upper), end.minus(start))
                 && distribution.tails(lower).until(distribution.tails(upper)) > 1e-13
             {
-                return Err(too_many_turns());
+                return Err(Error::NeedsDraws);
             }
             table.push((upper, end));
         }

@@ -1,9 +1,11 @@
 use std::sync::{Arc, OnceLock};
 
 use super::{branches, search};
-use crate::numeric::{Mesh, expectation, landmarks, local};
+use crate::numeric::{Mesh, landmarks, local};
 use crate::univariate::{cached_landscape, quantiles_from_landmarks};
-use crate::{Brief, Error, Formula, Jet, Point, Result, Support, Tails, Tangent, Univariate, check, hpd};
+use crate::{
+    Brief, Error, Formula, Jet, Point, Result, Support, Tails, Tangent, Univariate, check, hpd, moments,
+};
 
 /// A distribution given by the log of an unnormalised density. It is normalised once, by quadrature.
 ///
@@ -237,11 +239,11 @@ impl Univariate for LogDensity {
     }
 
     fn mean(&self) -> Result<Option<f64>> {
-        self.mean.get_or_init(|| expectation::mean(self, &|x| x)).clone()
+        self.mean.get_or_init(|| moments::mean(self)).clone()
     }
 
     fn sd(&self) -> Result<Option<f64>> {
-        self.sd.map_or_else(|| expectation::sd(self, &|x| x, self.mean()?), |sd| Ok(Some(sd)))
+        self.sd.map_or_else(|| moments::sd(self, self.mean()?), |sd| Ok(Some(sd)))
     }
 
     fn landmarks(&self) -> Vec<f64> {

@@ -4,7 +4,8 @@ use crate::family::density_from_tangent;
 use crate::numeric::landmarks;
 use crate::univariate::{cached_landscape, quantiles_from_landmarks};
 use crate::{
-    Brief, Error, Formula, Kind, Point, Result, Shared, Support, Tails, Tangent, Univariate, check, hpd,
+    Brief, Error, Formula, Kind, Point, Result, Shared, Structure, Support, Tails, Tangent, Univariate,
+    check, hpd,
 };
 
 /// A weighted sum of distributions. Use [`Shared`] components to mix different types.
@@ -82,11 +83,6 @@ impl<D: Univariate> Mixture<D> {
         Ok(Self { components, support, landmarks: OnceLock::new(), landscape: OnceLock::new() })
     }
 
-    /// The log of each weight, and its component.
-    pub fn components(&self) -> impl Iterator<Item = (f64, &D)> + Clone {
-        self.components.iter().map(|part| (part.ln_weight, &part.distribution))
-    }
-
     fn weighted(&self, f: impl Fn(&D) -> Result<f64>) -> Result<f64> {
         let term = |part: &Component<D>| {
             f(&part.distribution).map(|x| if x.is_finite() { part.weight * x } else { x })
@@ -105,27 +101,11 @@ impl<D: Univariate> Univariate for Mixture<D> {
     }
 
     fn tangent(&self, x: Point) -> Tangent {
-        let (mut top, mut total, mut slope) = (f64::NEG_INFINITY, 0.0, 0.0);
-        for part in &self.components {
-            let tangent = match self.support.kind {
-                Kind::Continuous => part.distribution.tangent(x),
-                _ => Tangent { ln_density: part.distribution.ln_density_at(x), slope: 0.0 },
-            };
-            let height = part.ln_weight + tangent.ln_density;
-            if height > top {
-                let kept = if top - height > -700.0 { (top - height).exp() } else { 0.0 };
-                (top, total, slope) =
-                    (height, total * kept + 1.0, if kept > 0.0 { slope * kept } else { 0.0 } + tangent.slope);
-            } else if height - top > -700.0 {
-                let share = (height - top).exp();
-                (total, slope) = (total + share, slope + share * tangent.slope);
-            }
-        }
-        if total == 0.0 {
-            Tangent::OUTSIDE
-        } else {
-            Tangent { ln_density: top + total.ln(), slope: slope / total }
-        }
+        let term = |part: &Component<D>| match self.support.kind {
+            Kind::Continuous => part.distribution.tangent(x).or_outside().scaled(part.ln_weight),
+            _ => Tangent { ln_density: part.ln_weight + part.distribution.ln_density_at(x), slope: 0.0 },
+        };
+        Tangent::sum(self.components.iter().map(term))
     }
 
     fn tails(&self, x: Point) -> Tails {
@@ -180,6 +160,12 @@ impl<D: Univariate> Univariate for Mixture<D> {
         };
         let inside = |x: &f64| self.support.lower < *x && *x < self.support.upper;
         landmarks::tidy(self.components.iter().flat_map(of_part).filter(inside).collect())
+    }
+
+    fn structure(&self) -> Structure<'_> {
+        Structure::Mixture(
+            self.components.iter().map(|part| (part.weight, &part.distribution as _)).collect(),
+        )
     }
 
     fn formula(&self) -> Option<Formula> {

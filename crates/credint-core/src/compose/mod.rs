@@ -3,20 +3,24 @@
 mod affine;
 mod atoms;
 pub(crate) mod branches;
-mod combined;
-mod convolution;
 mod event;
+mod expansion;
 mod log_density;
+mod log_scale;
 mod mixture;
+mod pair;
+mod pins;
+mod preimages;
 mod search;
 mod transformed;
 mod truncated;
 
 pub use affine::Affine;
 pub use atoms::Atoms;
-pub use combined::{Operation, combine};
 pub use event::probability_where;
 pub use log_density::LogDensity;
+pub use log_scale::{LogAxis, LogScale};
 pub use mixture::Mixture;
+pub use pair::{Operation, combine};
 pub use transformed::{Transformed, transform};
 pub use truncated::Truncated;

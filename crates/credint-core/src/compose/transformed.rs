@@ -1,15 +1,18 @@
 use std::sync::{Arc, OnceLock};
 
-use super::Atoms;
-use super::branches::{self, Branch};
+use super::preimages::Piece;
+use super::{Atoms, LogAxis, LogScale, branches};
 use crate::family::density_from_tangent;
+use crate::moments::{self, NEGLIGIBLE};
 use crate::numeric::invert::{self, Tail};
 use crate::numeric::{expectation, landmarks};
+use crate::structure::flattened;
 use crate::univariate::cached_landscape;
-use crate::{Brief, Error, Formula, Jet, Point, Result, Shared, Support, Tails, Tangent, Univariate, hpd};
+use crate::{
+    Brief, Error, Formula, Jet, Point, Result, Shared, SharedFunction, Structure, Support, Tails, Tangent,
+    Univariate, hpd,
+};
 
-/// The share of the mass on which a function may be undefined or constant without being refused.
-const NEGLIGIBLE: f64 = 1e-15;
 /// Every value is looked up in every monotone piece, so the cost grows with the square of their number.
 const MOST_PIECES: usize = 100;
 
@@ -19,24 +22,13 @@ pub fn transform(
     f: impl Fn(Jet) -> Jet + Send + Sync + 'static,
     formula: Option<Formula>,
 ) -> Result<Shared> {
-    if base.support().is_continuous() {
-        return Ok(Arc::new(Transformed { formula, ..Transformed::new(base, f)? }));
-    }
-    let mut values = Atoms::list(&base)?;
-    let mut lost = 0.0;
-    values.retain_mut(|(x, weight)| {
-        *x = f((*x).into()).get();
-        lost += if x.is_finite() { 0.0 } else { *weight };
-        x.is_finite()
-    });
-    if lost > NEGLIGIBLE {
-        Err(undefined(lost))
-    } else {
-        Ok(Arc::new(Atoms::new(values)?.with_formula(formula)))
-    }
+    Ok(match base.support().is_continuous() {
+        true => Arc::new(Transformed { formula, ..Transformed::of_shared(base, Arc::new(f))? }),
+        false => Arc::new(Atoms::image(base, Arc::new(f))?.with_formula(formula)),
+    })
 }
 
-fn undefined(share: f64) -> Error {
+pub(super) fn undefined(share: f64) -> Error {
     Error::NoAnswer(format!("the function is undefined on {:.3}% of the mass", Brief(100.0 * share)))
 }
 
@@ -51,7 +43,7 @@ fn undefined(share: f64) -> Error {
 #[derive(Clone)]
 pub struct Transformed {
     base: Shared,
-    f: Arc<dyn Fn(Jet) -> Jet + Send + Sync>,
+    f: SharedFunction,
     pieces: Vec<Piece>,
     support: Support,
     formula: Option<Formula>,
@@ -60,15 +52,16 @@ pub struct Transformed {
     landscape: hpd::Cache,
 }
 
-#[derive(Clone)]
-struct Piece {
-    branch: Branch,
-    /// The base's tails at the branch's ends.
-    start: Tails,
-    end: Tails,
-    /// The range of the values.
-    least: f64,
-    most: f64,
+/// The same function of the base's log scale, if it spreads out mass that lies beyond the reach of doubles.
+fn resolved(base: Shared, f: SharedFunction) -> Result<(Shared, SharedFunction)> {
+    let Some(axis) = LogAxis::of(&base) else { return Ok((base, f)) };
+    let at = |t: f64| f(axis.position(t.into())).point();
+    // Where the function has all but reached a finite limit, its values are no finer than its arguments.
+    let spreads = |edge: f64| !(at(edge).minus(at(2.0 * edge)).abs() < 1e-250);
+    if !axis.overflowing_edges(&base).any(spreads) {
+        return Ok((base, f));
+    }
+    Ok((Arc::new(LogScale::new(base, axis)?), Arc::new(move |t| f(axis.position(t)))))
 }
 
 impl Transformed {
@@ -77,38 +70,46 @@ impl Transformed {
         base: impl Univariate + Send + Sync + 'static,
         f: impl Fn(Jet) -> Jet + Send + Sync + 'static,
     ) -> Result<Self> {
+        Self::of_shared(Arc::new(base), Arc::new(f))
+    }
+
+    pub(super) fn of_shared(base: Shared, f: SharedFunction) -> Result<Self> {
         if !base.support().is_continuous() {
             return Err(Error::NoAnswer(
                 "a change of variables needs a density; `transform` also takes counts".into(),
             ));
         }
-        let (mut pieces, mut lost) = (Vec::new(), 0.0);
-        for branch in branches::split(&base, &f)? {
+        let (base, f) = flattened(base, f);
+        let (base, f) = resolved(base, f)?;
+        let mut pieces = Vec::new();
+        // The mass on which the function is undefined, and that on which doubles cannot tell its values apart.
+        let (mut lost, mut constant) = (0.0, 0.0);
+        for branch in branches::split(&base, &*f)? {
             let (start, end) = (base.tails(branch.lower), base.tails(branch.upper));
             let (first, last) = branch.end_values();
             if !branch.is_defined() || (first == last && !first.get().is_finite()) {
                 lost += start.until(end);
-            } else if first == last && start.until(end) > NEGLIGIBLE {
-                return Err(Error::PointMass);
-            } else if first != last {
-                let (first, last) = (limit(&f, branch.lower, first), limit(&f, branch.upper, last));
-                pieces.push(Piece { branch, start, end, least: first.min(last), most: first.max(last) });
+                continue;
+            }
+            match Piece::new(&*f, branch, start, end) {
+                piece if piece.range.lower < piece.range.upper => pieces.push(piece),
+                piece => constant += piece.mass(),
             }
         }
-        if lost > NEGLIGIBLE || pieces.is_empty() {
+        if (lost + constant).is_nan() {
+            return Err(Error::Accuracy("a probability"));
+        } else if lost > NEGLIGIBLE {
             return Err(undefined(lost));
         }
-        if pieces.iter().filter(|piece| piece.start.until(piece.end) > NEGLIGIBLE).count() > MOST_PIECES {
-            return Err(branches::too_many_turns());
+        let with_mass = pieces.iter().filter(|piece| piece.mass() > NEGLIGIBLE).count();
+        if constant > NEGLIGIBLE || !(1..=MOST_PIECES).contains(&with_mass) {
+            return Err(Error::NeedsDraws);
         }
-        let lower = pieces.iter().map(|piece| piece.least).fold(f64::INFINITY, f64::min);
-        let upper = pieces.iter().map(|piece| piece.most).fold(f64::NEG_INFINITY, f64::max);
-        if !(lower < upper) {
-            return Err(Error::PointMass);
-        }
+        let lower = pieces.iter().map(|piece| piece.range.lower).fold(f64::INFINITY, f64::min);
+        let upper = pieces.iter().map(|piece| piece.range.upper).fold(f64::NEG_INFINITY, f64::max);
         Ok(Self {
-            base: Arc::new(base),
-            f: Arc::new(f),
+            base,
+            f,
             pieces,
             support: Support::continuous(lower, upper),
             formula: None,
@@ -118,11 +119,33 @@ impl Transformed {
         })
     }
 
+    /// One piece's share of the density.
+    fn tangent_of(&self, piece: &Piece, y: Point) -> Tangent {
+        // At a piece's end the density is its limit from inside.
+        let y = match piece.range {
+            range if y == range.lower.into() => y.nudged(1.0),
+            range if y == range.upper.into() => y.nudged(-1.0),
+            _ => y,
+        };
+        let at = match piece.preimage(&*self.f, y) {
+            Ok((_, Some(at))) => at,
+            Ok((_, None)) => return Tangent::OUTSIDE,
+            Err(_) => return Tangent { ln_density: f64::NAN, slope: 0.0 },
+        };
+        let base = self.base.tangent(at.x);
+        let tangent = Tangent {
+            ln_density: base.ln_density + at.step.ln() - at.slope.abs().ln(),
+            slope: (base.slope * at.step - at.curvature / at.slope) / at.slope,
+        };
+        tangent.or_outside()
+    }
+
     /// Whether the function rises throughout (true) or falls throughout (false).
     fn direction(&self) -> Option<bool> {
         let rising = self.pieces[0].branch.is_rising();
         let follows = |pair: &[Piece]| {
-            if rising { pair[0].most <= pair[1].least } else { pair[0].least >= pair[1].most }
+            let (first, second) = (pair[0].range, pair[1].range);
+            if rising { first.upper <= second.lower } else { first.lower >= second.upper }
         };
         (self.pieces.iter().all(|piece| piece.branch.is_rising() == rising)
             && self.pieces.windows(2).all(follows))
@@ -148,27 +171,13 @@ impl Transformed {
             let is_at = |end: f64, limit: f64| {
                 limit.is_infinite() && end.abs() < 1e150 && (y - end).abs() <= 1e-9 * end.abs()
             };
-            !is_at(least, piece.least) && !is_at(most, piece.most)
+            !is_at(least, piece.range.lower) && !is_at(most, piece.range.upper)
         };
         if self.pieces.iter().all(is_resolved) {
             Ok(y)
         } else {
             Err(Error::Accuracy("a quantile of the transform"))
         }
-    }
-}
-
-/// The function's limit at a branch's end, given its value just inside.
-fn limit(f: &dyn Fn(Jet) -> Jet, end: Point, inside: Point) -> f64 {
-    let (at_end, inside) = (f(end.into()).get(), inside.get());
-    if at_end.is_infinite() || inside.abs() > 1e290 {
-        inside.signum() * f64::INFINITY
-    } else if (at_end - inside).abs() <= 1e-12 * (1.0 + inside.abs()) {
-        at_end
-    } else if inside.abs() < 1e-290 {
-        0.0
-    } else {
-        inside
     }
 }
 
@@ -181,63 +190,28 @@ impl Univariate for Transformed {
     }
 
     fn tangent(&self, y: Point) -> Tangent {
-        let mut sum = Tangent::OUTSIDE;
-        for &Piece { ref branch, least, most, .. } in
-            self.pieces.iter().filter(|piece| Support::continuous(piece.least, piece.most).holds(y))
-        {
-            // At a piece's end the density is its limit from inside.
-            let y = if y == least.into() {
-                y.nudged(1.0)
-            } else if y == most.into() {
-                y.nudged(-1.0)
-            } else {
-                y
-            };
-            let Ok(x) = branch.invert(&*self.f, y) else {
-                return Tangent { ln_density: f64::NAN, slope: 0.0 };
-            };
-            // Beyond the values that doubles reach, a finite limit continues the last of them and an infinite one has none.
-            let (first, last) = (branch.table[0], branch.table[branch.table.len() - 1]);
-            let (x, reached) = if x < first.0 {
-                first
-            } else if x > last.0 {
-                last
-            } else {
-                (x, y)
-            };
-            if y.minus(reached).abs() > 1e-12 * (1.0 + reached.get().abs()) {
-                continue;
-            }
-            let step = branch.step_at(x);
-            let (base, here) = (self.base.tangent(x), (self.f)(Jet::variable(x, step)));
-            let part = Tangent {
-                ln_density: base.ln_density + step.ln()
-                    - here.slope().abs().max(f64::MIN_POSITIVE * f64::EPSILON).ln(),
-                slope: (base.slope * step - here.curvature() / here.slope()) / here.slope(),
-            };
-            sum = sum.plus(part.or_outside());
-        }
-        sum
+        let holding = self.pieces.iter().filter(|piece| piece.range.holds(y));
+        Tangent::sum(holding.map(|piece| self.tangent_of(piece, y)))
     }
 
     fn tails(&self, y: Point) -> Tails {
         let mut sum = Tails { below: 0.0, above: 0.0 };
-        for Piece { branch, start, end, least, most } in &self.pieces {
-            let mass = start.until(*end);
-            let (below, above) = if y <= (*least).into() {
-                (0.0, mass)
-            } else if y >= (*most).into() {
-                (mass, 0.0)
+        for piece @ Piece { branch, start, end, range, .. } in &self.pieces {
+            let (below, above) = if y <= range.lower.into() {
+                (0.0, piece.mass())
+            } else if y >= range.upper.into() {
+                (piece.mass(), 0.0)
             } else {
-                let Ok(x) = branch.invert(&*self.f, y) else {
-                    return Tails { below: f64::NAN, above: f64::NAN };
-                };
+                let Ok((x, _)) = piece.preimage(&*self.f, y) else { return Tails::UNKNOWN };
                 let here = self.base.tails(x);
                 let before = expectation::mass_between(&self.base, (branch.lower, *start), (x, here));
                 let after = expectation::mass_between(&self.base, (x, here), (branch.upper, *end));
                 if branch.is_rising() { (before, after) } else { (after, before) }
             };
-            sum = Tails { below: (sum.below + below).min(1.0), above: (sum.above + above).min(1.0) };
+            sum = Tails {
+                below: (sum.below + below).clamp(0.0, 1.0),
+                above: (sum.above + above).clamp(0.0, 1.0),
+            };
         }
         sum
     }
@@ -251,19 +225,15 @@ impl Univariate for Transformed {
     }
 
     fn mean(&self) -> Result<Option<f64>> {
-        self.mean.get_or_init(|| expectation::mean(&self.base, &*self.f)).clone()
-    }
-
-    fn sd(&self) -> Result<Option<f64>> {
-        expectation::sd(&self.base, &*self.f, self.mean()?)
+        self.mean.get_or_init(|| moments::mean(self)).clone()
     }
 
     /// Integrates on the base's scale, which needs no inverse and has no Jacobian.
     fn expect(&self, f: &dyn Fn(Point) -> f64, kinks: &[f64]) -> Result<f64> {
         let mut preimages = Vec::new();
-        for Piece { branch, least, most, .. } in &self.pieces {
+        for Piece { branch, range, .. } in &self.pieces {
             preimages.extend([branch.lower.get(), branch.upper.get()]);
-            for &kink in kinks.iter().filter(|&kink| least < kink && kink < most) {
+            for &kink in kinks.iter().filter(|&&kink| range.lower < kink && kink < range.upper) {
                 preimages.push(branch.invert(&*self.f, kink.into())?.get());
             }
         }
@@ -281,8 +251,12 @@ impl Univariate for Transformed {
     }
 
     fn breaks(&self) -> Vec<f64> {
-        let ends = self.pieces.iter().flat_map(|piece| [piece.least, piece.most]);
+        let ends = self.pieces.iter().flat_map(|piece| [piece.range.lower, piece.range.upper]);
         landmarks::tidy(ends.filter(|&y| self.support.lower < y && y < self.support.upper).collect())
+    }
+
+    fn structure(&self) -> Structure<'_> {
+        Structure::Image { base: self.base.clone(), f: self.f.clone() }
     }
 
     fn formula(&self) -> Option<Formula> {

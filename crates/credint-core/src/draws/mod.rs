@@ -5,6 +5,7 @@ mod circle;
 mod diagnostics;
 mod end_errors;
 mod ess;
+mod ragged;
 mod region;
 mod share;
 mod sorted;
@@ -15,11 +16,16 @@ use std::sync::{Arc, OnceLock};
 pub use chains::Chains;
 use circle::Circle;
 pub use diagnostics::{Diagnostics, IntervalErrors};
+pub(crate) use ragged::Ragged;
 pub use share::{Bound, Probability};
 use sorted::Sorted;
+use valleys::Resolution;
 
 use crate::univariate::in_doubles;
-use crate::{Error, Kind, Mass, Modes, Point, Region, Result, Support, Tails, Univariate, check};
+use crate::{
+    Error, Joined, Kind, Mass, Modes, Point, Region, Result, Structure, Support, Tails, Univariate, check,
+    moments,
+};
 
 /// How the HPD of draws is found.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
@@ -55,6 +61,10 @@ pub struct Draws {
     mean: f64,
     sd: Option<f64>,
     mixing: diagnostics::Mixing,
+    /// Set for a function of counts whose values are unevenly spaced.
+    coarse: Option<Resolution>,
+    /// What the draws simulate, where that is known.
+    origin: Option<Joined>,
     /// The dips that the rule accepts, which the mode and every region share.
     valleys: OnceLock<Vec<valleys::Valley>>,
 }
@@ -84,6 +94,8 @@ impl Draws {
             mean,
             sd,
             mixing,
+            coarse: None,
+            origin: None,
             valleys: OnceLock::new(),
         })
     }
@@ -99,6 +111,23 @@ impl Draws {
     /// Changes how the HPD is found.
     pub fn with_rule(self, rule: HpdRule) -> Self {
         Self { rule, valleys: OnceLock::new(), ..self }
+    }
+
+    /// Says that the draws are a function of several counts.
+    ///
+    /// If it has many values, unevenly spaced, they bunch by chance ties. The HPD and mode then follow its broad shape.
+    pub fn of_several_counts(self) -> Self {
+        Self { coarse: ragged::resolution(&self.sorted), valleys: OnceLock::new(), ..self }
+    }
+
+    /// Says what the draws simulate. A moment or an expected loss that it lacks is then not taken from them.
+    pub fn simulating(self, origin: Joined) -> Self {
+        Self { origin: Some(origin), ..self }
+    }
+
+    /// The limit of the expectation of the value to this power, if the draws simulate something in which it diverges.
+    fn divergent(&self, power: f64) -> Result<Option<f64>> {
+        self.origin.as_ref().map_or(Ok(None), |origin| moments::limit_of(origin, &|x| x.pow(power)))
     }
 
     /// R-hat, effective sample sizes and Monte Carlo errors.
@@ -135,7 +164,10 @@ impl Draws {
     fn valleys(&self) -> &[valleys::Valley] {
         self.valleys.get_or_init(|| {
             let evidence = if self.rule == HpdRule::Region { valleys::MODERATE } else { valleys::STRONG };
-            valleys::find(&self.sorted, self.mixing.local_ess, evidence)
+            let fine = Resolution::of_draws(self.mixing.local_ess);
+            let resolution =
+                self.coarse.map_or(fine, |coarse| Resolution { ess: coarse.ess.min(fine.ess), ..coarse });
+            valleys::find(&self.sorted, resolution, evidence)
         })
     }
 
@@ -193,19 +225,26 @@ impl Univariate for Draws {
     }
 
     fn modes(&self) -> Result<Modes> {
-        let mut peaks = region::peaks(&self.sorted, self.valleys());
+        let most_draws = self.coarse.map_or(f64::INFINITY, |coarse| coarse.ess);
+        let mut peaks = region::peaks(&self.sorted, self.valleys(), most_draws);
         peaks.iter_mut().for_each(|peak| peak.0 = self.wrap(peak.0));
-        peaks.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let highest = peaks.iter().rev().max_by(|a, b| a.1.total_cmp(&b.1)).map(|peak| peak.0);
-        Ok(Modes { highest, all: peaks.iter().map(|peak| peak.0).collect() })
+        Ok(region::modes(peaks))
     }
 
     fn mean(&self) -> Result<Option<f64>> {
-        Ok(Some(self.circle.map_or(self.mean, |circle| circle.mean)))
+        let mean = self.divergent(1.0)?.unwrap_or(self.circle.map_or(self.mean, |circle| circle.mean));
+        Ok(Some(mean).filter(|mean| !mean.is_nan()))
     }
 
     fn sd(&self) -> Result<Option<f64>> {
-        Ok(self.circle.map_or(self.sd, |circle| Some(circle.sd)))
+        Ok(match self.divergent(2.0)? {
+            Some(infinite) => self.mean()?.filter(|mean| mean.is_finite()).map(|_| infinite),
+            None => self.circle.map_or(self.sd, |circle| Some(circle.sd)),
+        })
+    }
+
+    fn structure(&self) -> Structure<'_> {
+        self.origin.as_ref().map_or(Structure::Whole, Structure::Joined)
     }
 
     fn expect(&self, f: &dyn Fn(Point) -> f64, _: &[f64]) -> Result<f64> {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::sorted::Sorted;
 use super::valleys::Valley;
-use crate::{Interval, Piece};
+use crate::{Interval, Modes, Piece};
 
 /// The narrowest window in `range` that weighs more than `weight`; the leftmost on a tie.
 fn narrowest(sorted: &Sorted, range: Range<usize>, weight: f64) -> Range<usize> {
@@ -126,7 +126,9 @@ fn at_common_level(sorted: &Sorted, segments: &[Range<usize>], wanted: f64) -> (
 }
 
 /// The mode of each segment and its height: the commonest value of a count, and otherwise a kernel estimate's peak.
-pub(super) fn peaks(sorted: &Sorted, valleys: &[Valley]) -> Vec<(f64, f64)> {
+///
+/// The kernel is no narrower than `most_draws` would allow.
+pub(super) fn peaks(sorted: &Sorted, valleys: &[Valley], most_draws: f64) -> Vec<(f64, f64)> {
     let (values, step) = (sorted.values(), sorted.lattice_step());
     let peak = |segment: Range<usize>| {
         let weight = sorted.weight_of(segment.clone());
@@ -140,11 +142,18 @@ pub(super) fn peaks(sorted: &Sorted, valleys: &[Valley]) -> Vec<(f64, f64)> {
             });
             return runs.fold((start, 0.0), |best, run| if run.1 > best.1 { run } else { best });
         }
-        let bandwidth = 1.1 * width * (segment.len() as f64).powf(-1.0 / 7.0);
+        let bandwidth = 1.1 * width * (segment.len() as f64).min(most_draws).powf(-1.0 / 7.0);
         let (x, height) = kernel_peak(sorted, segment, start + width / 2.0, bandwidth);
         (step.map_or(x, |step| values[0] + ((x - values[0]) / step).round() * step), height)
     };
     segments(sorted, valleys).into_iter().map(peak).collect()
+}
+
+/// Peaks and their heights as modes. The lowest of those that tie is the highest.
+pub(super) fn modes(mut peaks: Vec<(f64, f64)>) -> Modes {
+    peaks.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let highest = peaks.iter().rev().max_by(|a, b| a.1.total_cmp(&b.1)).map(|peak| peak.0);
+    Modes { highest, all: peaks.iter().map(|peak| peak.0).collect() }
 }
 
 /// The peak near `centre` of a binned Gaussian kernel estimate, corrected for the ends of the draws' range.

@@ -60,9 +60,23 @@ impl Stretch {
     }
 }
 
+/// How finely a shape can be made out.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Resolution {
+    /// The number of independent draws that the evidence is worth.
+    pub ess: f64,
+    pub blocks: usize,
+}
+
+impl Resolution {
+    pub fn of_draws(ess: f64) -> Self {
+        Self { ess, blocks: ((ess / 8.0) as usize + 32).min(MOST_BLOCKS) }
+    }
+}
+
 /// The dips whose evidence reaches `enough`, ascending.
-pub(super) fn find(sorted: &Sorted, ess: f64, enough: f64) -> Vec<Valley> {
-    let edges = edges(sorted, ess);
+pub(super) fn find(sorted: &Sorted, resolution: Resolution, enough: f64) -> Vec<Valley> {
+    let edges = edges(sorted, resolution);
     // More blocks give noise more chances.
     let enough = enough + 4.0 * (edges.len() as f64 / 50.0).ln().max(0.0);
     let mut valleys = Vec::new();
@@ -85,9 +99,9 @@ pub(super) fn find(sorted: &Sorted, ess: f64, enough: f64) -> Vec<Valley> {
 }
 
 /// Blocks of about equal weight. Edges fall between distinct values, so rounding makes no spikes.
-fn edges(sorted: &Sorted, ess: f64) -> Vec<Edge> {
+fn edges(sorted: &Sorted, Resolution { ess, blocks }: Resolution) -> Vec<Edge> {
     let (values, total) = (sorted.values(), sorted.total());
-    let blocks = (sorted.len() / 4).min((ess / 8.0) as usize + 32).clamp(1, MOST_BLOCKS);
+    let blocks = (sorted.len() / 4).clamp(1, blocks);
     let step = sorted.lattice_step();
     let edge = |position: usize, x: f64| Edge { position, x, count: sorted.before(position) * ess / total };
     let mut cuts: Vec<usize> = Vec::with_capacity(2 * blocks);

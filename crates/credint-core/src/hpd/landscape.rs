@@ -10,7 +10,12 @@ pub struct Landscape {
     /// Ascending. A break has two knots, its limits from the left and from the right.
     pub(super) knots: Vec<Knot>,
     is_integer: bool,
+    /// How far the log density may be off, beyond its rounding.
+    noise: f64,
 }
+
+/// The noise in a log density that comes from an inverse or a table.
+const COMPUTED_NOISE: f64 = 1e-10;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Knot {
@@ -29,15 +34,25 @@ impl Knot {
         self.limit_of.unwrap_or(self.x)
     }
 
+    /// Whether it is a smooth peak or valley.
+    pub fn is_turn(&self) -> bool {
+        self.slope == 0.0 && self.limit_of.is_none()
+    }
+
     /// Whether the log density still climbs like a power law as it reaches its break.
     pub fn is_pole(&self) -> bool {
         self.limit_of.is_some_and(|end| self.height == f64::INFINITY || self.slope * end.minus(self.x) > 1e-9)
     }
 }
 
+/// The rounding in a log density of about this size.
+fn rounding(height: f64) -> f64 {
+    16.0 * f64::EPSILON * (1.0 + height.abs())
+}
+
 /// Whether two log densities are the same but for rounding.
 pub(super) fn is_level(a: f64, b: f64) -> bool {
-    a == b || (a - b).abs() <= 16.0 * f64::EPSILON * (1.0 + a.abs().min(b.abs()))
+    a == b || (a - b).abs() <= rounding(a.abs().min(b.abs()))
 }
 
 impl Landscape {
@@ -45,7 +60,10 @@ impl Landscape {
     pub fn of(distribution: &(impl Univariate + ?Sized)) -> Result<Self> {
         let mesh = Mesh::for_scan(distribution);
         match distribution.support().kind {
-            Kind::Continuous => Self::scan(&mesh, &|x| distribution.tangent(x)),
+            Kind::Continuous => {
+                let noise = if distribution.structure().is_computed() { COMPUTED_NOISE } else { 0.0 };
+                Ok(Self { noise, ..Self::scan(&mesh, &|x| distribution.tangent(x))? })
+            }
             Kind::Integer => Self::of_counts(distribution, mesh),
             Kind::Empirical => Err(Error::NoAnswer("a list of values has no density to scan".into())),
         }
@@ -56,7 +74,7 @@ impl Landscape {
         if knots.is_empty() {
             Err(Error::Accuracy("the shape of the density"))
         } else {
-            Ok(Self { knots, is_integer: false })
+            Ok(Self { knots, is_integer: false, noise: 0.0 })
         }
     }
 
@@ -99,70 +117,92 @@ impl Landscape {
             limit_of: None,
             cell,
         };
-        Ok(Self { knots: counts.into_iter().map(knot).collect(), is_integer: true })
+        Ok(Self { knots: counts.into_iter().map(knot).collect(), is_integer: true, noise: 0.0 })
     }
 
-    /// The breaks toward which the density climbs without bound.
-    pub(super) fn poles(&self) -> impl Iterator<Item = f64> {
-        self.knots.iter().filter(|knot| knot.is_pole()).map(|knot| knot.position().get())
+    /// Two log densities near `height` that are closer than this cannot be told apart.
+    pub(super) fn blur(&self, height: f64) -> f64 {
+        self.noise + rounding(height)
+    }
+
+    pub(super) fn is_level(&self, a: f64, b: f64) -> bool {
+        a == b || (a - b).abs() <= self.blur(a.abs().min(b.abs()))
     }
 
     /// Whether the density is flat from knot `i` to the next.
     pub(super) fn is_flat(&self, i: usize) -> bool {
         let (a, b) = (&self.knots[i], &self.knots[i + 1]);
         // Beside a smooth summit heights also agree, but only over a sliver of the mass.
-        let least_mass = if a.slope == 0.0 && b.slope == 0.0 { 1e-12 } else { 1e-5 };
-        is_level(a.height, b.height) && a.height.exp() * b.x.minus(a.x) > least_mass
+        let sliver = if a.slope == 0.0 && b.slope == 0.0 && self.noise == 0.0 {
+            1e-12
+        } else {
+            1e-5 + 10.0 * self.noise.sqrt()
+        };
+        self.is_level(a.height, b.height) && a.height.exp() * b.x.minus(a.x) > sliver
+    }
+
+    /// The highest knot of each peak that stands clear of the valleys beside it.
+    fn summits(&self) -> Vec<usize> {
+        let height = |i: usize| self.knots[i].height;
+        let mut summits = Vec::new();
+        // The highest knot since the last valley, or the lowest since the last summit.
+        let mut extreme = 0;
+        let mut is_climbing = true;
+        for i in 1..self.knots.len() {
+            let goes_on = if is_climbing { height(i) > height(extreme) } else { height(i) < height(extreme) };
+            if goes_on {
+                extreme = i;
+            } else if !self.is_level(height(i), height(extreme)) {
+                summits.extend(is_climbing.then_some(extreme));
+                (extreme, is_climbing) = (i, !is_climbing);
+            }
+        }
+        summits.extend((is_climbing && height(extreme) > f64::NEG_INFINITY).then_some(extreme));
+        summits
+    }
+
+    /// The peak made of a summit and its neighbours at the same height.
+    fn peak_at(&self, summit: usize) -> Peak {
+        let height = self.knots[summit].height;
+        let is_level = |knot: &&Knot| self.is_level(knot.height, height);
+        let start = summit - self.knots[..summit].iter().rev().take_while(is_level).count();
+        let end = summit + self.knots[summit..].iter().take_while(is_level).count();
+        let run = &self.knots[start..end];
+        let (first, last) = (run[0].position().get(), run[run.len() - 1].position().get());
+        let is_flat =
+            if self.is_integer { last - first > 1.0 } else { (start..end - 1).any(|i| self.is_flat(i)) };
+        // Where noise makes turns beside a break, the break is the peak.
+        let at_break = run.iter().find(|knot| knot.limit_of.is_some()).filter(|_| self.noise > 0.0);
+        let top = at_break.or(run.iter().find(|knot| knot.limit_of.is_some() || knot.slope == 0.0));
+        let x =
+            if is_flat { first.midpoint(last) } else { top.unwrap_or(&self.knots[summit]).position().get() };
+        Peak { x, height, is_flat, is_pole: run.iter().any(Knot::is_pole) }
     }
 
     /// The local modes.
     pub fn modes(&self) -> Modes {
-        struct Peak {
-            x: f64,
-            height: f64,
-            is_flat: bool,
-            is_pole: bool,
-        }
-        let knots = &self.knots;
-        let mut peaks: Vec<Peak> = Vec::new();
-        let mut start = 0;
-        while start < knots.len() {
-            let level = knots[start].height;
-            let end =
-                start + knots[start..].iter().take_while(|knot| is_level(knot.height, level)).count().max(1);
-            let is_lower = |i: usize| knots.get(i).is_none_or(|knot| knot.height < level);
-            if is_lower(start.wrapping_sub(1)) && is_lower(end) && level > f64::NEG_INFINITY {
-                let run = &knots[start..end];
-                let (first, last) = (run[0].position().get(), run[run.len() - 1].position().get());
-                let is_flat = if self.is_integer {
-                    last - first > 1.0
-                } else {
-                    (start..end - 1).any(|i| self.is_flat(i))
-                };
-                let summit =
-                    run.iter().find(|knot| knot.limit_of.is_some() || knot.slope == 0.0).unwrap_or(&run[0]);
-                let x = if is_flat { first / 2.0 + last / 2.0 } else { summit.position().get() };
-                peaks.push(Peak { x, height: level, is_flat, is_pole: run.iter().any(Knot::is_pole) });
-            }
-            start = end;
-        }
+        let peaks: Vec<Peak> = self.summits().into_iter().map(|summit| self.peak_at(summit)).collect();
+        let highest_of = |peaks: &mut dyn Iterator<Item = &Peak>| {
+            peaks.map(|peak| peak.height).fold(f64::NEG_INFINITY, f64::max)
+        };
         // A pole so weak that it passes the other peaks only between two doubles is not the highest.
-        let finite_top = peaks
-            .iter()
-            .filter(|peak| !peak.is_pole)
-            .map(|peak| peak.height)
-            .fold(f64::NEG_INFINITY, f64::max);
+        let finite_top = highest_of(&mut peaks.iter().filter(|peak| !peak.is_pole));
         let poles: Vec<&Peak> =
             peaks.iter().filter(|peak| peak.is_pole && peak.height >= finite_top).collect();
-        let top = peaks.iter().map(|peak| peak.height).fold(f64::NEG_INFINITY, f64::max);
+        let top = highest_of(&mut peaks.iter());
+        let ties_with_top = |peak: &&Peak| peak.height >= top - self.noise - 1e-13 * (1.0 + top.abs());
         let highest = match poles[..] {
-            [] => peaks
-                .iter()
-                .find(|peak| peak.height >= top - 1e-13 * (1.0 + top.abs()))
-                .filter(|peak| !peak.is_flat),
+            [] => peaks.iter().find(ties_with_top).filter(|peak| !peak.is_flat),
             [pole] => Some(pole),
             _ => None,
         };
         Modes { highest: highest.map(|peak| peak.x), all: peaks.iter().map(|peak| peak.x).collect() }
     }
+}
+
+struct Peak {
+    x: f64,
+    height: f64,
+    is_flat: bool,
+    is_pole: bool,
 }

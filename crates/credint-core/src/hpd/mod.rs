@@ -1,9 +1,10 @@
 //! The generic highest-density solver: find the density level whose superlevel set holds the mass.
 
+mod cut;
 mod integer;
 mod landscape;
 mod outward;
-mod poles;
+mod plateau;
 mod scan;
 mod threshold;
 

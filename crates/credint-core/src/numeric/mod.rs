@@ -1,5 +1,6 @@
 //! The numerical tools under the distributions, for layers that build on them.
 
+mod chebyshev;
 pub(crate) mod expectation;
 pub(crate) mod invert;
 pub mod landmarks;
@@ -10,14 +11,14 @@ mod root;
 mod rule;
 pub mod special;
 pub(crate) mod summation;
-mod tabulated;
+mod table;
 
-pub use expectation::{expect_function, ln_expect_exp};
 pub(crate) use mesh::Cell;
 pub use mesh::Mesh;
 pub use quadrature::Nodes;
+pub(crate) use quadrature::integrate_stretches;
 pub(crate) use root::middle;
 pub use root::{Rising, find_root};
 pub use rule::NODES;
 pub use rule::gauss;
-pub(crate) use tabulated::Tabulated;
+pub use table::Table;

@@ -17,6 +17,8 @@ pub struct Nodes {
     pub x: [Point; NODES],
     /// The log of the Jacobian. Adding it to a log density keeps far tails from underflowing.
     pub ln_step: [f64; NODES],
+    /// Which of the integral's stretches the points lie in.
+    pub(crate) stretch: usize,
     /// The panel's ends, where the points are a quadrature rule's and ascend.
     ends: Option<(Point, Point)>,
 }
@@ -89,9 +91,9 @@ impl Ray {
         std::array::from_fn(|i| self.reach * (i as f64 / (NODES - 1) as f64).powi(3))
     }
 
-    fn nodes(&self, t: [f64; NODES], ln_scale: f64, ends: Option<(Point, Point)>) -> Nodes {
+    fn nodes(&self, t: [f64; NODES], ln_scale: f64, stretch: usize, ends: Option<(Point, Point)>) -> Nodes {
         let ln_start = self.start.abs().ln() + ln_scale;
-        Nodes { x: t.map(|t| self.at(t)), ln_step: t.map(|t| ln_start + t), ends }
+        Nodes { x: t.map(|t| self.at(t)), ln_step: t.map(|t| ln_start + t), stretch, ends }
     }
 }
 
@@ -100,6 +102,7 @@ struct Panel {
     cell: Cell,
     shape: Shape,
     depth: u32,
+    stretch: usize,
     /// Where this panel's estimates start in `Integrator::estimates`.
     index: usize,
 }
@@ -118,16 +121,27 @@ struct Integrator<'a> {
     values: Vec<[f64; NODES]>,
     panels: Vec<Panel>,
     estimates: Vec<Estimate>,
+    /// The stretch that new panels belong to.
+    stretch: usize,
+}
+
+/// The sums of `count` integrals over several stretches of cells, each of which may have a variable of its own.
+pub(crate) fn integrate_stretches(
+    stretches: &[Vec<Cell>],
+    count: usize,
+    integrand: Integrand<'_>,
+) -> Result<Vec<f64>> {
+    Ok(Integrator::run(stretches, count, integrand)?.totals().iter().map(|total| total.value).collect())
 }
 
 impl Mesh {
-    /// Integrates `count` functions at once, each to 1e-13 of the integral of its absolute value.
+    /// Integrates `count` functions at once, each to 1e-13 of the integral of its absolute value, or to 1e-8 where
+    /// rounding in the integrand allows no better.
     ///
     /// A result is infinite where a power law makes it diverge. Fails if the tolerance cannot be met.
     pub fn integrate_many(&self, count: usize, integrand: Integrand<'_>) -> Result<Vec<f64>> {
         let (from, to) = self.range();
-        let integrator = Integrator::run(self.cells(from, to), count, integrand)?;
-        Ok(integrator.totals().iter().map(|total| total.value).collect())
+        integrate_stretches(&[self.cells(from, to)], count, integrand)
     }
 
     /// The integral from `from` to `to` of a function that takes a point and the log of the Jacobian there.
@@ -145,7 +159,7 @@ impl Mesh {
         let mut integrand = |nodes: &Nodes, values: &mut [[f64; NODES]]| {
             values[0] = std::array::from_fn(|i| f(nodes.x[i], nodes.ln_step[i]));
         };
-        let integrator = Integrator::run(self.cells(from, to), 1, &mut integrand)?;
+        let integrator = Integrator::run(&[self.cells(from, to)], 1, &mut integrand)?;
         Ok(integrator
             .panels
             .iter()
@@ -155,21 +169,19 @@ impl Mesh {
 }
 
 impl<'a> Integrator<'a> {
-    fn run(cells: Vec<Cell>, count: usize, integrand: Integrand<'a>) -> Result<Self> {
+    fn run(stretches: &[Vec<Cell>], count: usize, integrand: Integrand<'a>) -> Result<Self> {
+        let cell_count: usize = stretches.iter().map(Vec::len).sum();
         let mut this = Self {
             integrand,
             values: vec![[0.0; NODES]; count],
-            panels: Vec::with_capacity(2 * cells.len()),
-            estimates: Vec::with_capacity(4 * cells.len() * count),
+            panels: Vec::with_capacity(2 * cell_count),
+            estimates: Vec::with_capacity(4 * cell_count * count),
+            stretch: 0,
         };
-        let mut budget = MOST_SPLITS + 8 * cells.len();
-        let inner_width = |pick: Option<&Cell>| pick.map(Cell::width).filter(|width| width.is_finite());
-        for (i, cell) in cells.iter().enumerate() {
-            match (cell.lower.get().is_infinite(), cell.upper.get().is_infinite()) {
-                (true, _) => this.add_infinite(*cell, -1.0, inner_width(cells.get(i + 1))),
-                (_, true) => this.add_infinite(*cell, 1.0, inner_width(cells.get(i.wrapping_sub(1)))),
-                _ => this.add_plain(*cell, 0),
-            }
+        let mut budget = MOST_SPLITS + 8 * cell_count;
+        for (stretch, cells) in stretches.iter().enumerate() {
+            this.stretch = stretch;
+            this.add_cells(cells);
         }
         loop {
             let totals = this.totals();
@@ -199,10 +211,22 @@ impl<'a> Integrator<'a> {
             }
             budget -= coarse.len();
             for panel in coarse {
+                this.stretch = panel.stretch;
                 match panel.shape {
                     Shape::Tail(ray) => this.expand(panel.cell, ray, &totals),
                     _ => this.split(panel, &totals),
                 }
+            }
+        }
+    }
+
+    fn add_cells(&mut self, cells: &[Cell]) {
+        let inner_width = |pick: Option<&Cell>| pick.map(Cell::width).filter(|width| width.is_finite());
+        for (i, cell) in cells.iter().enumerate() {
+            match (cell.lower.get().is_infinite(), cell.upper.get().is_infinite()) {
+                (true, _) => self.add_infinite(*cell, -1.0, inner_width(cells.get(i + 1))),
+                (_, true) => self.add_infinite(*cell, 1.0, inner_width(cells.get(i.wrapping_sub(1)))),
+                _ => self.add_plain(*cell, 0),
             }
         }
     }
@@ -220,7 +244,7 @@ impl<'a> Integrator<'a> {
     }
 
     fn push(&mut self, cell: Cell, shape: Shape, depth: u32, estimate: impl Fn(&[f64; NODES]) -> Estimate) {
-        self.panels.push(Panel { cell, shape, depth, index: self.estimates.len() });
+        self.panels.push(Panel { cell, shape, depth, stretch: self.stretch, index: self.estimates.len() });
         self.estimates.extend(self.values.iter().map(estimate));
     }
 
@@ -232,13 +256,14 @@ impl<'a> Integrator<'a> {
                 let ratio = end / start;
                 let reach = if ratio.is_normal() { ratio.ln() } else { end.abs().ln() - start.abs().ln() };
                 let t = ABSCISSAE.map(|t| reach * (t + 1.0) / 2.0);
-                Ray { origin, start, reach }.nodes(t, (reach.abs() / 2.0).ln(), ends)
+                Ray { origin, start, reach }.nodes(t, (reach.abs() / 2.0).ln(), self.stretch, ends)
             }
             None => {
                 let half = cell.width() / 2.0;
                 Nodes {
                     x: ABSCISSAE.map(|t| cell.lower + half * (t + 1.0)),
                     ln_step: [half.ln(); NODES],
+                    stretch: self.stretch,
                     ends,
                 }
             }
@@ -273,7 +298,7 @@ impl<'a> Integrator<'a> {
 
     fn probe(&mut self, ray: Ray) -> [f64; NODES] {
         let probes = ray.probes();
-        (self.integrand)(&ray.nodes(probes, 0.0, None), &mut self.values);
+        (self.integrand)(&ray.nodes(probes, 0.0, self.stretch, None), &mut self.values);
         probes
     }
 

@@ -1,6 +1,10 @@
 //! The number type in which users' functions are written.
 
+mod log;
+
 use std::ops::{Add, Div, Mul, Neg, Sub};
+
+use log::Log;
 
 use crate::Point;
 
@@ -21,24 +25,16 @@ pub struct Jet {
     value: Point,
     slope: f64,
     curvature: f64,
-    /// Set only while the value is outside the range of doubles; `ln` is NaN otherwise.
+    /// What doubles cannot hold: the whole number if `value` has overflowed or underflowed, and otherwise a
+    /// *trace* too small to add to it, as in 1 − e^−5000.
     far: Log,
     branch: u64,
 }
 
-/// ln |value| and its derivative.
-#[derive(Debug, Clone, Copy)]
-struct Log {
-    ln: f64,
-    slope: f64,
-}
-
-const IN_RANGE: Log = Log { ln: f64::NAN, slope: 0.0 };
-
 impl Jet {
     /// The argument of a function. Derivatives are per `step` of it, so a small step keeps them finite near a pole.
     pub fn variable(value: Point, step: f64) -> Self {
-        Self { value, slope: step, curvature: 0.0, far: IN_RANGE, branch: 0 }
+        Self { value, slope: step, curvature: 0.0, far: Log::NONE, branch: 0 }
     }
 
     /// The value, as a double.
@@ -66,33 +62,41 @@ impl Jet {
     }
 
     /// ln |value|, even where the value has overflowed or underflowed.
-    pub(crate) fn ln_abs(self) -> f64 {
+    pub fn ln_abs(self) -> f64 {
         self.log().ln
     }
 
+    #[inline]
     fn is_far(self) -> bool {
-        !self.far.ln.is_nan()
+        self.far.is_some() && !self.get().is_normal()
     }
 
     fn is_negative(self) -> bool {
-        self.get() < 0.0 || (self.is_far() && self.get().is_sign_negative())
+        if self.is_far() { self.far.sign < 0.0 } else { self.get() < 0.0 }
     }
 
-    fn sign(self) -> f64 {
+    /// −1 for a negative number, and otherwise 1.
+    pub(crate) fn sign(self) -> f64 {
         if self.is_negative() { -1.0 } else { 1.0 }
     }
 
     fn log(self) -> Log {
         if self.is_far() {
-            self.far
-        } else {
-            Log { ln: (self.value * self.sign()).ln(), slope: self.slope / self.get() }
+            return self.far;
+        }
+        let sign = self.sign();
+        let slope = self.slope / self.get();
+        Log {
+            sign,
+            ln: (self.value * sign).ln(),
+            slope,
+            curvature: self.curvature / self.get() - slope * slope,
         }
     }
 
     #[inline]
     fn then(self, value: Point, slope: f64, curvature: f64) -> Self {
-        Self { value, slope, curvature, far: IN_RANGE, branch: self.branch }
+        Self { value, slope, curvature, far: Log::NONE, branch: self.branch }
     }
 
     #[inline]
@@ -109,34 +113,54 @@ impl Jet {
 
     /// Replaces a result that left the range of doubles, or came from outside it, with one worked in logs.
     #[inline]
-    fn or_in_logs(self, from_far: bool, in_logs: impl FnOnce() -> (f64, Log)) -> Self {
-        if !from_far && self.get().is_normal() {
-            return self;
-        }
-        let (sign, log) = in_logs();
+    fn or_in_logs(self, from_far: bool, in_logs: impl FnOnce() -> Log) -> Self {
+        if !from_far && self.get().is_normal() { self } else { self.replaced_by(in_logs()) }
+    }
+
+    fn replaced_by(self, log: Log) -> Self {
         if !log.ln.is_finite() {
             return self;
         }
-        let value = sign * log.ln.exp();
-        let far = if value.is_normal() { IN_RANGE } else { log };
-        Self { far, ..self.then(value.into(), value * log.slope, value * log.slope * log.slope) }
+        let value = log.sign * log.ln.exp();
+        let far = if value.is_normal() { Log::NONE } else { log };
+        let curvature = value * log.slope * log.slope + value * log.curvature;
+        Self { far, ..self.then(value.into(), value * log.slope, curvature) }
+    }
+
+    /// Passes on an operand's trace, given the result's derivative by that operand.
+    #[inline]
+    fn carrying(self, operand: Self, derivative: impl FnOnce() -> f64) -> Self {
+        let has_trace = operand.far.is_tiny() && operand.get().is_normal();
+        if has_trace { self.with_trace(operand.far.scaled(derivative())) } else { self }
+    }
+
+    /// Adds a number that is too small for a double. Where the value has cancelled, that is all there is.
+    fn with_trace(self, trace: Log) -> Self {
+        if !trace.ln.is_finite() || !self.get().is_finite() {
+            return self;
+        }
+        let trace = if self.far.is_tiny() { self.far.plus(trace) } else { trace };
+        if self.get().is_normal() { Self { far: trace, ..self } } else { self.replaced_by(trace) }
     }
 
     /// e to this power.
     pub fn exp(self) -> Self {
         let value = exp(self.value);
         let slope = value.get() * self.slope;
-        self.then(value, slope, slope * self.slope + value.get() * self.curvature)
-            .or_in_logs(false, || (1.0, Log { ln: self.get(), slope: self.slope }))
+        let result = self.then(value, slope, slope * self.slope + value.get() * self.curvature).or_in_logs(
+            false,
+            || Log { sign: 1.0, ln: self.get(), slope: self.slope, curvature: self.curvature },
+        );
+        if self.far.is_tiny() { result.with_trace(self.far.scaled(value.get())) } else { result }
     }
 
     /// The natural logarithm.
     pub fn ln(self) -> Self {
-        let Log { ln, slope } = self.log();
-        let curvature =
-            if self.is_far() { -slope * slope } else { self.curvature / self.get() - slope * slope };
+        let Log { ln, slope, curvature, .. } = self.log();
         let value = if self.is_negative() { f64::NAN } else { ln };
-        self.then(value.into(), slope, curvature).taking(self.is_negative())
+        self.then(value.into(), slope, curvature)
+            .carrying(self, || 1.0 / self.get())
+            .taking(self.is_negative())
     }
 
     /// ln(1 + self).
@@ -194,10 +218,8 @@ impl Jet {
             )
         };
         result
-            .or_in_logs(self.is_far(), || {
-                let log = self.log();
-                (self.sign().powf(n), Log { ln: n * log.ln, slope: n * log.slope })
-            })
+            .or_in_logs(self.is_far(), || self.log().pow(n))
+            .carrying(self, || n * value.get() / x)
             .taking(self.is_negative() && (n < 0.0 || !whole || (n > 1.0 && n % 2.0 == 1.0)))
             .joined(exponent)
     }
@@ -210,7 +232,9 @@ impl Jet {
     /// The smaller of two numbers, or NaN if either is.
     pub fn min(self, other: impl Into<Jet>) -> Self {
         let other = other.into();
-        let swap = other.value < self.value || other.get().is_nan();
+        let is_lower =
+            other.value < self.value || (other.value == self.value && (other - self).is_negative());
+        let swap = is_lower || other.get().is_nan();
         Self { branch: self.branch, ..if swap { other } else { self } }.joined(other).taking(swap)
     }
 
@@ -256,7 +280,7 @@ impl Jet {
 
     /// One where the number is above zero and zero elsewhere, with the jump recorded.
     pub fn step(self) -> Self {
-        let above = self.get() > 0.0;
+        let above = (-self).is_negative();
         let value = if self.get().is_nan() { f64::NAN } else { f64::from(u8::from(above)) };
         self.then(value.into(), 0.0, 0.0).taking(above)
     }
@@ -290,7 +314,8 @@ impl Neg for Jet {
 
     #[inline]
     fn neg(self) -> Self {
-        Self { value: -self.value, slope: -self.slope, curvature: -self.curvature, ..self }
+        let far = Log { sign: -self.far.sign, ..self.far };
+        Self { value: -self.value, slope: -self.slope, curvature: -self.curvature, far, ..self }
     }
 }
 
@@ -300,16 +325,13 @@ impl<T: Into<Jet>> Add<T> for Jet {
     #[inline]
     fn add(self, other: T) -> Self {
         let other = other.into();
-        self.then(self.value + other.value, self.slope + other.slope, self.curvature + other.curvature)
-            .joined(other)
-            .or_in_logs(false, || {
-                let (large, small) =
-                    if self.ln_abs() >= other.ln_abs() { (self, other) } else { (other, self) };
-                let (a, b) = (large.log(), small.log());
-                let ratio = large.sign() * small.sign() * (b.ln - a.ln).exp();
-                let slope = if ratio == 0.0 { a.slope } else { (a.slope + ratio * b.slope) / (1.0 + ratio) };
-                (large.sign(), Log { ln: a.ln + ratio.ln_1p(), slope })
-            })
+        let sum = self
+            .then(self.value + other.value, self.slope + other.slope, self.curvature + other.curvature)
+            .joined(other);
+        if (self.far.is_tiny() || other.far.is_tiny()) && sum.get().is_finite() {
+            return [self.far, other.far].into_iter().fold(sum, Self::with_trace);
+        }
+        sum.or_in_logs(false, || self.log().plus(other.log()))
     }
 }
 
@@ -332,10 +354,9 @@ impl<T: Into<Jet>> Mul<T> for Jet {
         let curvature = self.curvature * b + 2.0 * self.slope * other.slope + a * other.curvature;
         self.then(self.value * other.value, self.slope * b + a * other.slope, curvature)
             .joined(other)
-            .or_in_logs(self.is_far() || other.is_far(), || {
-                let (a, b) = (self.log(), other.log());
-                (self.sign() * other.sign(), Log { ln: a.ln + b.ln, slope: a.slope + b.slope })
-            })
+            .or_in_logs(self.is_far() || other.is_far(), || self.log().times(other.log()))
+            .carrying(self, || b)
+            .carrying(other, || a)
     }
 }
 
@@ -355,13 +376,12 @@ impl<T: Into<Jet>> Div<T> for Jet {
             slope = if crossed.is_finite() { crossed * relative / divisor } else { slope };
         }
         let curvature = (self.curvature - quotient * other.curvature) / divisor - 2.0 * slope * relative;
-        self.then(value, slope, curvature).joined(other).taking(other.is_negative()).or_in_logs(
-            self.is_far() || other.is_far(),
-            || {
-                let (a, b) = (self.log(), other.log());
-                (self.sign() * other.sign(), Log { ln: a.ln - b.ln, slope: a.slope - b.slope })
-            },
-        )
+        self.then(value, slope, curvature)
+            .joined(other)
+            .taking(other.is_negative())
+            .or_in_logs(self.is_far() || other.is_far(), || self.log().times(other.log().pow(-1.0)))
+            .carrying(self, || 1.0 / divisor)
+            .carrying(other, || -quotient / divisor)
     }
 }
 
@@ -378,3 +398,28 @@ macro_rules! constant_on_the_left {
     )*};
 }
 constant_on_the_left!(Add add, Sub sub, Mul mul, Div div);
+
+#[cfg(test)]
+mod tests {
+    use super::Jet;
+
+    fn tiny() -> Jet {
+        Jet::variable((-5000.0).into(), 1.0).exp()
+    }
+
+    #[test]
+    fn a_log_undoes_an_exponential_that_underflowed() {
+        let back = (3.0 * tiny()).sqrt().ln();
+        assert!((back.get() - (3f64.ln() - 5000.0) / 2.0).abs() < 1e-12);
+        assert_eq!((back.slope(), back.curvature()), (0.5, 0.0));
+    }
+
+    #[test]
+    fn a_trace_survives_until_the_value_cancels() {
+        let almost_one = 1.0 - tiny();
+        assert_eq!(almost_one.logit().get(), 5000.0);
+        assert_eq!((-almost_one.ln()).ln().get(), -5000.0);
+        assert!(((1.0 - almost_one.pow(3.0)).ln().get() - (3f64.ln() - 5000.0)).abs() < 1e-12);
+        assert_eq!((almost_one - (1.0 - 2.0 * tiny())).step().get(), 1.0);
+    }
+}

@@ -1,0 +1,239 @@
+//! A density in the log of the distance to its bounds.
+//!
+//! Half of a gamma with shape 0.001 lies below 1e-300. On the log scale that mass is an ordinary exponential tail.
+
+use crate::family::density_from_tangent;
+use crate::numeric::landmarks;
+use crate::univariate::quantiles_from_landmarks;
+use crate::{Error, Jet, Point, Result, Structure, Support, Tails, Tangent, Univariate};
+
+/// The base is asked about distances down to e^−640, and its slopes there still fit in a double.
+const REACH: f64 = 640.0;
+/// The log of a mass that no answer depends on.
+const LN_NEGLIGIBLE: f64 = -42.0;
+/// How closely the density's slope and its tail must agree on a power law's exponent.
+const POWER_TOLERANCE: f64 = 1e-7;
+
+/// The map between a range with a finite end and the whole line: t = ln((x − lower) / (upper − x)).
+///
+/// An infinite end's factor is left out.
+#[derive(Debug, Clone, Copy)]
+pub struct LogAxis {
+    lower: f64,
+    upper: f64,
+}
+
+impl LogAxis {
+    /// None unless one of the ends is finite.
+    pub fn new(lower: f64, upper: f64) -> Option<Self> {
+        (lower.is_finite() || upper.is_finite()).then_some(Self { lower, upper })
+    }
+
+    /// The axis of a distribution's own support.
+    pub fn of(distribution: &(impl Univariate + ?Sized)) -> Option<Self> {
+        let support = distribution.support();
+        Self::new(support.lower, support.upper).filter(|_| support.is_continuous())
+    }
+
+    /// The x at `t`. Its distance from the nearer bound keeps its digits, however small it is.
+    pub fn position(self, t: Jet) -> Jet {
+        let width = Point::sum(self.upper, -self.lower);
+        match (self.lower.is_finite(), self.upper.is_finite()) {
+            (true, true) if t.get() < 0.0 => self.lower + t.invlogit() * width,
+            (true, true) => self.upper - (-t).invlogit() * width,
+            (true, false) => self.lower + t.exp(),
+            (false, _) => self.upper - (-t).exp(),
+        }
+    }
+
+    /// The t at `x`.
+    pub fn coordinate(self, x: Point) -> f64 {
+        let ln_distance = |bound: f64| if bound.is_finite() { x.minus(bound).abs().ln() } else { 0.0 };
+        ln_distance(self.lower) - ln_distance(self.upper)
+    }
+
+    /// The t, on this side of zero, beyond which doubles no longer resolve x.
+    fn edge(self, side: f64) -> f64 {
+        side * (REACH + (self.upper - self.lower).ln().min(0.0))
+    }
+
+    /// The range of t in which a double keeps a few digits of its distance from each bound.
+    #[cfg(feature = "rand")]
+    pub(crate) fn drawn_range(self) -> [f64; 2] {
+        const NEAREST: f64 = 1e-12;
+        let near = |bound: f64, side: f64| self.coordinate(Point::sum(bound, -side * NEAREST * bound.abs()));
+        [near(self.lower, -1.0).max(self.edge(-1.0)), near(self.upper, 1.0).min(self.edge(1.0))]
+    }
+
+    /// The density of t, where doubles resolve x.
+    fn tangent(self, base: &(impl Univariate + ?Sized), t: Point) -> Tangent {
+        let x = self.position(Jet::variable(t, 1.0));
+        let Tangent { ln_density, slope } = base.tangent(x.point());
+        Tangent {
+            ln_density: ln_density + x.slope().ln(),
+            slope: slope * x.slope() + x.curvature() / x.slope(),
+        }
+    }
+
+    /// Whether a distribution has mass beyond the reach of doubles on this side.
+    fn overflows(self, base: &(impl Univariate + ?Sized), side: f64) -> bool {
+        self.tangent(base, self.edge(side).into()).ln_density > LN_NEGLIGIBLE
+    }
+
+    /// The positions, at the edge of what doubles resolve, that still have mass beyond them.
+    pub fn overflowing_edges(self, base: &(impl Univariate + ?Sized)) -> impl Iterator<Item = f64> {
+        [-1.0, 1.0]
+            .into_iter()
+            .filter(move |&side| self.overflows(base, side))
+            .map(move |side| self.edge(side))
+    }
+
+    /// Whether doubles can tell apart all of a distribution's mass.
+    pub fn resolves(self, base: &(impl Univariate + ?Sized)) -> bool {
+        self.overflowing_edges(base).next().is_none()
+    }
+}
+
+/// The mass beyond the reach of doubles on one side, where each power law in x is an exponential in t.
+#[derive(Debug, Clone)]
+struct Fringe {
+    side: f64,
+    edge: f64,
+    /// Each exponential's mass and rate. A mixture has one for each component.
+    laws: Vec<(f64, f64)>,
+}
+
+impl Fringe {
+    fn of(base: &dyn Univariate, axis: LogAxis, side: f64) -> Result<Self> {
+        let mut fringe = Self { side, edge: axis.edge(side), laws: Vec::new() };
+        fringe.add(1.0, base, axis)?;
+        Ok(fringe)
+    }
+
+    fn add(&mut self, weight: f64, part: &dyn Univariate, axis: LogAxis) -> Result<()> {
+        if let Structure::Mixture(components) = part.structure() {
+            return components
+                .into_iter()
+                .try_for_each(|(share, inner)| self.add(weight * share, inner, axis));
+        }
+        let Tangent { ln_density, slope } = axis.tangent(part, self.edge.into());
+        let rate_by_slope = -self.side * slope;
+        if !axis.overflows(part, self.side) {
+            // There is no mass to speak of, but a moment can still turn on the rate.
+            let mass = weight * ln_density.exp() / rate_by_slope;
+            self.laws.extend((mass > 0.0 && mass.is_finite()).then_some((mass, rate_by_slope)));
+            return Ok(());
+        }
+        let tails = part.tails(axis.position(self.edge.into()).point());
+        let mass = if self.side < 0.0 { tails.below } else { tails.above };
+        // The slope is a difference from 1, which leaves a tiny rate few digits.
+        let rate = ln_density.exp() / mass;
+        if !((rate - rate_by_slope).abs() <= POWER_TOLERANCE * rate + 4.0 * f64::EPSILON) {
+            return Err(Error::Accuracy("the mass beyond the range of doubles"));
+        }
+        self.laws.push((weight * mass, rate));
+        Ok(())
+    }
+
+    /// How far into the fringe `t` lies, if it does.
+    fn depth(&self, t: Point) -> Option<f64> {
+        Some(self.side * t.minus(self.edge)).filter(|&depth| depth > 0.0)
+    }
+
+    fn tangent(&self, depth: f64) -> Tangent {
+        let term = |&(mass, rate): &(f64, f64)| Tangent {
+            ln_density: mass.ln() + rate.ln() - rate * depth,
+            slope: -self.side * rate,
+        };
+        Tangent::sum(self.laws.iter().map(term))
+    }
+
+    fn tails(&self, depth: f64) -> Tails {
+        let beyond: f64 = self.laws.iter().map(|(mass, rate)| mass * (-rate * depth).exp()).sum();
+        let tails = Tails { below: beyond, above: 1.0 - beyond };
+        if self.side < 0.0 { tails } else { tails.swapped() }
+    }
+
+    /// Those of each exponential that has mass, from the centre of the axis outward.
+    fn landmarks(&self) -> impl Iterator<Item = Vec<f64>> {
+        let with_mass = self.laws.iter().filter(|(mass, _)| mass.ln() > LN_NEGLIGIBLE);
+        with_mass.map(|(_, rate)| {
+            let doublings =
+                std::iter::successors(Some(1.0), |t| Some(2.0 * t)).take_while(|t| t * rate < 1.0);
+            let tail = landmarks::from_scores(|z| z.abs() * (0.5 + z.abs() / 2.0) / rate);
+            doublings.chain(tail).map(|t| self.side * t).collect()
+        })
+    }
+}
+
+/// The distribution of a density's coordinate on a [`LogAxis`].
+#[derive(Debug, Clone)]
+pub struct LogScale<D> {
+    base: D,
+    axis: LogAxis,
+    fringes: [Fringe; 2],
+    landmarks: Vec<f64>,
+}
+
+impl<D: Univariate> LogScale<D> {
+    /// The axis must cover the base's support. Fails if the mass beyond the reach of doubles is no power law.
+    pub fn new(base: D, axis: LogAxis) -> Result<Self> {
+        let fringes = [Fringe::of(&base, axis, -1.0)?, Fringe::of(&base, axis, 1.0)?];
+        let own = base.landmarks().into_iter().map(|x| axis.coordinate(x.into())).collect();
+        let landmarks = landmarks::pool(fringes.iter().flat_map(Fringe::landmarks).chain([own]));
+        Ok(Self { base, axis, fringes, landmarks })
+    }
+
+    fn fringe_at(&self, t: Point) -> Option<(&Fringe, f64)> {
+        self.fringes.iter().find_map(|fringe| Some((fringe, fringe.depth(t)?)))
+    }
+}
+
+impl<D: Univariate> Univariate for LogScale<D> {
+    density_from_tangent!();
+    quantiles_from_landmarks!();
+
+    fn support(&self) -> Support {
+        let Support { lower, upper, .. } = self.base.support();
+        let end = |x: f64| if x.is_finite() { self.axis.coordinate(x.into()) } else { x };
+        Support::continuous(end(lower), end(upper))
+    }
+
+    fn tangent(&self, t: Point) -> Tangent {
+        match self.fringe_at(t) {
+            Some((fringe, depth)) => fringe.tangent(depth),
+            None => self.axis.tangent(&self.base, t).or_outside(),
+        }
+    }
+
+    fn tails(&self, t: Point) -> Tails {
+        match self.fringe_at(t) {
+            Some((fringe, depth)) => fringe.tails(depth),
+            None => self.base.tails(self.axis.position(t.into()).point()),
+        }
+    }
+
+    fn landmarks(&self) -> Vec<f64> {
+        self.landmarks.clone()
+    }
+
+    fn breaks(&self) -> Vec<f64> {
+        self.base.breaks().into_iter().map(|x| self.axis.coordinate(x.into())).collect()
+    }
+
+    /// The base's own draw serves, unless it has all but rounded to a bound. Then it is drawn again from that tail.
+    #[cfg(feature = "rand")]
+    fn draw(&self, generator: &mut crate::simulate::Generator) -> Result<f64> {
+        let t = self.axis.coordinate(self.base.draw(generator)?.into());
+        let [least, most] = self.axis.drawn_range();
+        if (least..=most).contains(&t) {
+            return Ok(t);
+        }
+        let share: f64 = rand::RngExt::sample(generator, rand::distr::Open01);
+        if t < least {
+            self.quantile(share * self.cdf(least))
+        } else {
+            self.upper_quantile(share * self.sf(most))
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! A density combined with a count: a copy of the density for each value, shifted or scaled by it.
+
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use super::{Pair, from_operands, likely_values};
+use crate::compose::Affine;
+use crate::family::density_from_tangent;
+use crate::numeric::landmarks;
+use crate::univariate::{cached_landscape, quantiles_from_landmarks};
+use crate::{Error, Point, Result, Support, Tails, Tangent, Univariate, hpd};
+
+/// With more values than this, the result is simulated.
+const MOST_COPIES: usize = 20_000;
+/// The same for the copies times the number that overlap at a point, which is what a scan of the density costs.
+const MOST_OVERLAPS: usize = 1_000_000;
+/// A copy adds nothing to the density beyond its tails of this size.
+const LEFT_OUT: f64 = 1e-100;
+
+struct Copy {
+    weight: f64,
+    ln_weight: f64,
+    distribution: Affine,
+    /// Every copy up to this one ends by here.
+    ended_by: f64,
+    /// Every copy from this one on starts after here.
+    starts_after: f64,
+}
+
+pub(super) struct Copies {
+    pair: Pair,
+    /// Roughly ascending.
+    copies: Vec<Copy>,
+    /// The weight before each copy and from it on, and the same after the last.
+    weights: Vec<Tails>,
+    support: Support,
+    breaks: Vec<f64>,
+    landmarks: Vec<f64>,
+    landscape: hpd::Cache,
+}
+
+impl Copies {
+    pub fn new(pair: Pair) -> Result<Self> {
+        let operation = pair.operation;
+        let mut values = likely_values(&pair.right)?;
+        values.retain(|&(value, _)| value != 0.0 || operation.is_additive());
+        if values.len() > MOST_COPIES {
+            return Err(Error::NeedsDraws);
+        }
+        let reach = [pair.left.quantile(LEFT_OUT)?, pair.left.upper_quantile(LEFT_OUT)?];
+        let copy = |(value, weight): (f64, f64)| {
+            let (scale, shift) = match operation.is_additive() {
+                true => (1.0, operation.apply(0.0, value)),
+                false => (operation.apply(1.0, value), 0.0),
+            };
+            let [a, b] = reach.map(|x| operation.apply(x, value));
+            // The margin covers the rounding of a bound.
+            let margin = |x: f64| 4.0 * f64::EPSILON * (x.abs() + value.abs()).min(f64::MAX);
+            let (least, most) = (a.min(b), a.max(b));
+            let distribution = Affine::of_shared(pair.left.clone(), scale, shift)?;
+            Ok(Copy {
+                weight,
+                ln_weight: weight.ln(),
+                distribution,
+                starts_after: least - margin(least),
+                ended_by: most + margin(most),
+            })
+        };
+        let mut copies: Vec<Copy> = values.into_iter().map(copy).collect::<Result<_>>()?;
+        copies.sort_by(|a, b| {
+            a.starts_after.total_cmp(&b.starts_after).then(a.ended_by.total_cmp(&b.ended_by))
+        });
+        for i in 1..copies.len() {
+            copies[i].ended_by = copies[i].ended_by.max(copies[i - 1].ended_by);
+        }
+        let this = Self::of(pair, copies);
+        let middle = this.landmarks.get(this.landmarks.len() / 2).copied().unwrap_or(0.0);
+        let overlaps = this.overlapping(middle.into()).len() * (this.breaks.len() + this.landmarks.len());
+        if overlaps > MOST_OVERLAPS { Err(Error::NeedsDraws) } else { Ok(this) }
+    }
+
+    fn of(pair: Pair, copies: Vec<Copy>) -> Self {
+        let supports = copies.iter().map(|copy| copy.distribution.support());
+        let ends = supports.flat_map(|support| [support.lower, support.upper]);
+        let support = Support::continuous(
+            ends.clone().fold(f64::INFINITY, f64::min),
+            ends.clone().fold(f64::NEG_INFINITY, f64::max),
+        );
+        let edges = copies.iter().flat_map(|copy| copy.distribution.breaks()).chain(ends);
+        let weights: Vec<f64> = copies.iter().map(|copy| copy.weight).collect();
+        Self {
+            weights: Tails::between_masses(&weights),
+            support,
+            breaks: landmarks::tidy(edges.filter(|&x| support.lower < x && x < support.upper).collect()),
+            landmarks: landmarks::pool(copies.iter().map(|copy| copy.distribution.landmarks())),
+            pair,
+            copies,
+            landscape: OnceLock::new(),
+        }
+    }
+
+    /// The copies that may have a density at `z`. Those before lie wholly below it, and those after wholly above.
+    fn overlapping(&self, z: Point) -> Range<usize> {
+        let first = self.copies.partition_point(|copy| copy.ended_by < z.get());
+        first..self.copies.partition_point(|copy| copy.starts_after <= z.get()).max(first)
+    }
+}
+
+impl Univariate for Copies {
+    density_from_tangent!();
+    quantiles_from_landmarks!();
+    cached_landscape!();
+    from_operands!();
+
+    fn support(&self) -> Support {
+        self.support
+    }
+
+    fn tangent(&self, z: Point) -> Tangent {
+        let copies = self.copies[self.overlapping(z)].iter();
+        Tangent::sum(copies.map(|copy| copy.distribution.tangent(z).or_outside().scaled(copy.ln_weight)))
+    }
+
+    fn tails(&self, z: Point) -> Tails {
+        let overlapping = self.overlapping(z);
+        let mut sum = Tails {
+            below: self.weights[overlapping.start].below,
+            above: self.weights[overlapping.end].above,
+        };
+        for copy in &self.copies[overlapping] {
+            let tails = copy.distribution.tails(z);
+            sum.below += copy.weight * tails.below;
+            sum.above += copy.weight * tails.above;
+        }
+        let total = sum.below + sum.above;
+        Tails { below: sum.below / total, above: sum.above / total }
+    }
+
+    fn landmarks(&self) -> Vec<f64> {
+        self.landmarks.clone()
+    }
+
+    fn breaks(&self) -> Vec<f64> {
+        self.breaks.clone()
+    }
+}

@@ -1,0 +1,64 @@
+//! What a combination needs to know of each operand's shape.
+
+use crate::numeric::landmarks;
+use crate::{Point, Result, Shared, Univariate};
+
+/// From this order on, the mass beside an edge vanishes so fast that no double can tell the density from a smooth one.
+pub(super) const SMOOTH_ORDER: f64 = 20.0;
+
+pub(super) struct Operand {
+    /// The few landmarks that quadrature needs.
+    pub marks: Vec<f64>,
+    /// Its breaks and finite ends.
+    pub edges: Vec<Edge>,
+    pub median: f64,
+    pub quartiles: [f64; 2],
+}
+
+/// A place where a density is not smooth.
+#[derive(Clone, Copy)]
+pub(super) struct Edge {
+    pub x: f64,
+    /// The mass within a distance d of it is about dᵒʳᵈᵉʳ: less than 1 at a pole, and 1 at a jump or a kink.
+    pub order: f64,
+}
+
+impl Edge {
+    fn of(distribution: &Shared, x: f64, scale: f64) -> Self {
+        let order = |side: f64| {
+            let [near, nearer] =
+                [1e-30, 1e-60].map(|share| distribution.ln_density_at(Point::sum(x, side * share * scale)));
+            if nearer.is_finite() { 1.0 + (near - nearer) / 1e30f64.ln() } else { f64::INFINITY }
+        };
+        Self { x, order: order(-1.0).min(order(1.0)) }
+    }
+
+    pub fn is_smooth(self) -> bool {
+        self.order >= SMOOTH_ORDER
+    }
+
+    pub fn is_pole(self) -> bool {
+        self.order < 1.0 - 1e-6
+    }
+}
+
+impl Operand {
+    pub fn new(distribution: &Shared) -> Result<Self> {
+        let support = distribution.support();
+        let quartiles = [distribution.quantile(0.25)?, distribution.quantile(0.75)?];
+        let ends = [support.lower, support.upper].into_iter().filter(|end| end.is_finite());
+        let scale = (quartiles[1] - quartiles[0]).clamp(1e-200, 1.0);
+        let edges = distribution.breaks().into_iter().chain(ends).filter(|_| support.is_continuous());
+        Ok(Self {
+            marks: landmarks::sparse(&distribution.landmarks()),
+            edges: edges.map(|x| Edge::of(distribution, x, scale)).collect(),
+            median: distribution.quantile(0.5)?,
+            quartiles,
+        })
+    }
+
+    /// The distance between its quartiles.
+    pub fn width(&self) -> f64 {
+        self.quartiles[1] - self.quartiles[0]
+    }
+}

@@ -1,0 +1,164 @@
+//! Expectations of functions written on jets, and whether they exist.
+//!
+//! Each is taken over the distribution's parts (see [`Structure`]), and kept as a jet so that it may lie outside the
+//! range of doubles.
+
+mod divergence;
+mod tilt;
+
+use std::cell::Cell;
+
+use divergence::divergence;
+
+use crate::compose::branches::{self, Function};
+use crate::numeric::expectation::{accumulate, times_exp};
+use crate::{Atoms, Error, Jet, Joined, Kind, LogAxis, LogScale, Point, Result, Structure, Univariate};
+
+/// The share of the mass on which a function may be undefined, or constant, without being refused.
+pub(crate) const NEGLIGIBLE: f64 = 1e-15;
+/// The log of the weight below which a combination's table or list of values thins out.
+const LN_REMOTE: f64 = -58.0;
+/// The share of an expectation that may come from there.
+const MOST_REMOTE: f64 = 1e-10;
+
+/// The expectation of a function written on jets, whose kinks and poles are found for it.
+///
+/// It is infinite where the integral diverges one way, and NaN where it diverges both ways or `f` is undefined.
+///
+/// ```
+/// # use credint_core::{Gamma, expect_function};
+/// assert!((expect_function(&Gamma::new(3.0, 1.0)?, &|x| 1.0 / x)? - 0.5).abs() < 1e-13);
+/// assert_eq!(expect_function(&Gamma::new(1.0, 1.0)?, &|x| 1.0 / x)?, f64::INFINITY);
+/// # Ok::<(), credint_core::Error>(())
+/// ```
+pub fn expect_function(distribution: &dyn Univariate, f: &dyn Fn(Jet) -> Jet) -> Result<f64> {
+    Ok(expectation(distribution, f)?.get())
+}
+
+/// ln E exp(rate · (X − centre)), which is infinite where a tail is too heavy.
+pub fn ln_expect_exp(distribution: &dyn Univariate, rate: f64, centre: f64) -> Result<f64> {
+    Ok(expectation(distribution, &|x| ((x - centre) * rate).exp())?.ln_abs())
+}
+
+/// The mean, taken about a central value so that a narrow posterior far from zero keeps its digits.
+pub(crate) fn mean(distribution: &dyn Univariate) -> Result<Option<f64>> {
+    let marks = distribution.landmarks();
+    let at = |index: usize| marks.get(index).copied().unwrap_or(f64::NAN);
+    let (middle, nearby) = (at(marks.len() / 2), at(marks.len() / 4));
+    let is_narrow = (middle - nearby).abs() < 0.1 * middle.abs();
+    let centre = if is_narrow { middle } else { 0.0 };
+    let mean = centre + expect_function(distribution, &|x| x - centre)?;
+    Ok(Some(mean).filter(|mean| !mean.is_nan()))
+}
+
+pub(crate) fn sd(distribution: &dyn Univariate, mean: Option<f64>) -> Result<Option<f64>> {
+    sd_of(distribution, &|x| x, mean)
+}
+
+/// The sd of f(X), given its mean.
+pub(crate) fn sd_of(
+    distribution: &dyn Univariate,
+    f: Function<'_>,
+    mean: Option<f64>,
+) -> Result<Option<f64>> {
+    let Some(mean) = mean.filter(|mean| mean.is_finite()) else { return Ok(None) };
+    let variance = expectation(distribution, &|x| (f(x) - mean).pow(2.0))?;
+    Ok(Some(variance.sqrt().get()))
+}
+
+/// The limit of the expectation of `f` of a joined function, if it diverges.
+pub(crate) fn limit_of(joined: &Joined, f: Function<'_>) -> Result<Option<f64>> {
+    divergence::of_parts(&joined.parts, &|values| f((joined.f)(values)))
+}
+
+fn expectation(distribution: &dyn Univariate, f: Function<'_>) -> Result<Jet> {
+    match distribution.structure() {
+        Structure::Image { base, f: inner } => expectation(&*base, &|x| f(inner(x))),
+        Structure::Mixture(parts) => parts
+            .into_iter()
+            .try_fold(Jet::from(0.0), |sum, (weight, part)| Ok(sum + weight * expectation(part, f)?)),
+        Structure::Joined(joined) => over_joined(distribution, joined, f),
+        Structure::Whole => match on_log_scale(distribution) {
+            Some((axis, scaled)) => over_whole(&scaled, &|t| f(axis.position(t))),
+            None => over_whole(distribution, f),
+        },
+    }
+}
+
+/// The distribution on a log axis, if it has mass that doubles cannot resolve.
+fn on_log_scale<D: Univariate>(distribution: D) -> Option<(LogAxis, LogScale<D>)> {
+    let axis = LogAxis::of(&distribution).filter(|axis| !axis.resolves(&distribution))?;
+    Some((axis, LogScale::new(distribution, axis).ok()?))
+}
+
+fn over_whole(distribution: &dyn Univariate, f: Function<'_>) -> Result<Jet> {
+    let breaks = breaks_of(distribution, f)?;
+    match divergence(distribution, f, &breaks) {
+        Some(limit) => Ok(limit.into()),
+        None => Ok(integrate(distribution, f, &breaks)?.0),
+    }
+}
+
+/// By the combination's own density or values, unless `f` draws on its remotest tails.
+fn over_joined(distribution: &dyn Univariate, joined: &Joined, f: Function<'_>) -> Result<Jet> {
+    if let Some(limit) = limit_of(joined, f)? {
+        return Ok(limit.into());
+    }
+    let own = integrate(distribution, f, &breaks_of(distribution, f)?);
+    match (own, &joined.parts[..]) {
+        (Ok((value, remote)), _) if remote <= MOST_REMOTE => Ok(value),
+        (_, [left, right]) if left.group != right.group => {
+            let given = |y: Jet| {
+                let y = Jet::from(y.point());
+                expectation(&*left.distribution, &|x| f((joined.f)(&[x, y]))).unwrap_or(f64::NAN.into())
+            };
+            let nested = expectation(&*right.distribution, &given)?;
+            if nested.get().is_nan() { Err(Error::Accuracy("an expectation")) } else { Ok(nested) }
+        }
+        (own, _) => own.and(Err(Error::Accuracy("an expectation"))),
+    }
+}
+
+fn breaks_of(distribution: &dyn Univariate, f: Function<'_>) -> Result<Vec<Point>> {
+    if distribution.support().kind == Kind::Empirical {
+        Ok(Vec::new())
+    } else {
+        branches::breaks_of(distribution, f)
+    }
+}
+
+/// An expectation that is known to converge, and roughly the share of it that comes from remote tails.
+fn integrate(distribution: &dyn Univariate, f: Function<'_>, breaks: &[Point]) -> Result<(Jet, f64)> {
+    let tilt = tilt::follow(distribution, f);
+    // The largest of all terms and of the remote ones, and the largest weight at which `f` is undefined.
+    let [largest, remote, undefined] = [0.0; 3].map(Cell::new);
+    let raise = |most: &Cell<f64>, value: f64| most.set(most.get().max(value));
+    let term = |x: Point, ln_weight: f64| {
+        let y = f(x.into());
+        if y.get().is_nan() {
+            raise(&undefined, ln_weight.exp());
+            return 0.0;
+        }
+        let ln_factor = ln_weight - tilt.ln_unit;
+        let is_plain = y.get().is_normal() && ln_factor < 700.0;
+        let term =
+            if is_plain { times_exp(y.get(), ln_factor) } else { y.sign() * (y.ln_abs() + ln_factor).exp() };
+        raise(if ln_weight < LN_REMOTE { &remote } else { &largest }, term.abs());
+        term
+    };
+    let support = distribution.support();
+    let is_thin_at = |end: f64| distribution.ln_density(end) < LN_REMOTE;
+    let sum = match support.kind {
+        Kind::Empirical if is_thin_at(support.lower) || is_thin_at(support.upper) => {
+            Atoms::list(distribution)?.into_iter().map(|(x, weight)| term(x.into(), weight.ln())).sum()
+        }
+        Kind::Empirical => distribution.expect(&|x| term(x, 0.0), &[])?,
+        _ => accumulate(distribution, breaks, &tilt.marks, &term)?,
+    };
+    // A node's weight overstates the mass around it by up to the number of nodes in a panel, and more on a tail.
+    if undefined.get() > 1e3 * NEGLIGIBLE {
+        return Ok((f64::NAN.into(), 0.0));
+    }
+    let share = if remote.get() == 0.0 { 0.0 } else { remote.get() / largest.get() };
+    Ok((sum * Jet::from(tilt.ln_unit).exp(), share))
+}

@@ -1,0 +1,268 @@
+//! A density that is dear to compute, replaced by Chebyshev pieces and power laws.
+
+mod power_law;
+
+use power_law::{Approach, PowerLaw};
+
+use super::chebyshev::{POINTS, Series};
+use super::mesh::{Cell, Mesh};
+use super::{NODES, Nodes, integrate_stretches, landmarks};
+use crate::family::density_from_tangent;
+use crate::univariate::{cached_landscape, quantiles_from_landmarks};
+use crate::{Error, Point, Result, Support, Tails, Tangent, Univariate, hpd};
+
+/// The error aimed for in the log density.
+const TOLERANCE: f64 = 2e-12;
+/// An error that halving no longer reduces is the function's own noise, and is accepted up to this.
+const MOST_NOISE: f64 = 1e-9;
+/// A piece with less mass than this may have a larger error, in proportion, up to `ROUGHEST`.
+const SLIGHT_MASS: f64 = 1e-30;
+const ROUGHEST: f64 = 1e-4;
+/// A piece with less mass than this is not halved. If its series fails, a straight line stands in.
+const LEAST_MASS: f64 = 1e-36;
+/// The same for a piece in which the function has no value somewhere.
+const LEAST_BROKEN_MASS: f64 = 1e-18;
+/// The most halvings, beyond a few for each cell of the mesh.
+const MOST_HALVINGS: usize = 600;
+/// The most values that may be NaN. Each is typically an integral that has used up its whole budget.
+const MOST_FAILURES: usize = 200;
+/// How closely the pieces must integrate to 1.
+const TOTAL_TOLERANCE: f64 = 1e-9;
+const FAILURE: Error = Error::Accuracy("the shape of the density");
+
+/// A normalised density that is computed once at a few hundred points, and interpolated to about 1e-11.
+///
+/// It covers all but 1e-45 of the mass. Beyond that it is a power law where it has become one, and otherwise zero.
+#[derive(Debug, Clone)]
+pub struct Table {
+    /// Ascending, and without a gap from one end of the support to the other.
+    pieces: Vec<Piece>,
+    /// Before each piece, and after the last.
+    tails: Vec<Tails>,
+    ln_total: f64,
+    breaks: Vec<f64>,
+    landmarks: Vec<f64>,
+    landscape: hpd::Cache,
+}
+
+#[derive(Debug, Clone)]
+struct Piece {
+    cell: Cell,
+    shape: Shape,
+}
+
+#[derive(Debug, Clone)]
+enum Shape {
+    Series(Series),
+    PowerLaw(PowerLaw),
+    Empty,
+}
+
+impl Piece {
+    fn tangent(&self, x: Point) -> Tangent {
+        match &self.shape {
+            Shape::Series(series) => series.tangent(x),
+            Shape::PowerLaw(law) => law.tangent(x).or_outside(),
+            Shape::Empty => Tangent::OUTSIDE,
+        }
+    }
+
+    fn mass(&self, from: Point, to: Point) -> f64 {
+        let series = match &self.shape {
+            Shape::Series(series) if from < to => series,
+            Shape::PowerLaw(law) => return law.mass(from, to),
+            _ => return 0.0,
+        };
+        let mut integrand = |nodes: &Nodes, values: &mut [[f64; NODES]]| {
+            values[0] =
+                std::array::from_fn(|i| (series.tangent(nodes.x[i]).ln_density + nodes.ln_step[i]).exp());
+        };
+        integrate_stretches(&[vec![self.cell.between(from, to)]], 1, &mut integrand)
+            .map_or(f64::NAN, |sums| sums[0])
+    }
+}
+
+/// Fits the pieces, from the lowest up.
+struct Fitter<'a> {
+    ln_density: &'a dyn Fn(Point) -> f64,
+    pieces: Vec<Piece>,
+    halvings_left: usize,
+    failures: usize,
+}
+
+impl Fitter<'_> {
+    /// Covers the cells from one break to the next. Infinite tails are measured from `centre`.
+    fn cover(&mut self, cells: &[Cell], centre: Point) -> Result<()> {
+        let whole = cells[0].between(cells[0].behind, cells[0].ahead);
+        let mut inner: Vec<Point> = cells[1..].iter().map(|cell| cell.lower).collect();
+        if inner.is_empty() {
+            inner.push(somewhere_in(whole, centre));
+        }
+        let below = Approach::follow(inner[0], whole.lower, centre, self.ln_density);
+        let above = Approach::follow(inner[inner.len() - 1], whole.upper, centre, self.ln_density);
+        let points: Vec<Point> =
+            below.points[1..].iter().rev().chain(&inner).chain(&above.points[1..]).copied().collect();
+        let end_piece = |cell: Cell, law: Option<PowerLaw>| Piece {
+            cell,
+            shape: law.map_or(Shape::Empty, Shape::PowerLaw),
+        };
+        self.pieces.push(end_piece(whole.between(whole.lower, points[0]), below.law));
+        for pair in points.windows(2) {
+            self.fit(whole.between(pair[0], pair[1]), f64::INFINITY)?;
+        }
+        self.pieces.push(end_piece(whole.between(points[points.len() - 1], whole.upper), above.law));
+        Ok(())
+    }
+
+    /// Halves a cell until its series converges. `earlier_error` is that of the cell that it is half of.
+    fn fit(&mut self, cell: Cell, earlier_error: f64) -> Result<()> {
+        let blank = Series::on(cell);
+        let points: [Point; POINTS] = std::array::from_fn(|i| blank.point(i));
+        let values = points.map(self.ln_density);
+        self.failures += values.iter().filter(|value| value.is_nan()).count();
+        let slab = |i: usize| (values[i - 1].max(values[i]) + points[i].minus(points[i - 1]).ln()).exp();
+        let mass: f64 = (1..POINTS).map(slab).filter(|mass| mass.is_finite()).sum();
+        let series = blank.clone().through(&values);
+        let error = series.error();
+        let rounding = 8.0 * f64::EPSILON * values[0].abs();
+        let allowed = (TOLERANCE * (SLIGHT_MASS / mass).max(1.0)).min(ROUGHEST) + rounding;
+        let is_noise = error < MOST_NOISE && error > 0.3 * earlier_error;
+        let (first, last) = (values[0], values[POINTS - 1]);
+        let shape = if error <= allowed && error.is_finite() || is_noise {
+            Shape::Series(series)
+        } else if mass > if error.is_finite() { LEAST_MASS } else { LEAST_BROKEN_MASS } {
+            return self.halve(cell, error);
+        } else if (first + last).is_finite() {
+            Shape::Series(blank.straight(first, last))
+        } else {
+            Shape::Empty
+        };
+        self.pieces.push(Piece { cell, shape });
+        Ok(())
+    }
+
+    fn halve(&mut self, cell: Cell, error: f64) -> Result<()> {
+        let centre = cell.centre();
+        if self.halvings_left == 0
+            || self.failures > MOST_FAILURES
+            || !(cell.lower < centre && centre < cell.upper)
+        {
+            return Err(FAILURE);
+        }
+        self.halvings_left -= 1;
+        self.fit(cell.between(cell.lower, centre), error)?;
+        self.fit(cell.between(centre, cell.upper), error)
+    }
+}
+
+/// A point inside a stretch that has no mark.
+fn somewhere_in(cell: Cell, centre: Point) -> Point {
+    let reach = |end: Point| end.minus(centre).abs().max(end.get().abs()).max(f64::MIN_POSITIVE.sqrt());
+    match (cell.lower.get().is_finite(), cell.upper.get().is_finite()) {
+        (true, true) => cell.lower + cell.width() / 2.0,
+        (true, false) => cell.lower + reach(cell.lower),
+        (false, _) => cell.upper - reach(cell.upper),
+    }
+}
+
+impl Table {
+    /// Tabulates a log density, which is NaN where it cannot be computed. The mesh must have marks near every peak.
+    ///
+    /// Fails unless the result integrates to 1, as it does not if some of the mass was missed.
+    pub fn new(mesh: &Mesh, ln_density: &dyn Fn(Point) -> f64) -> Result<Self> {
+        let (from, to) = mesh.range();
+        let cells = mesh.cells(from, to);
+        let centre = mesh.marks.get(mesh.marks.len() / 2).copied().unwrap_or(0.0);
+        let mut fitter = Fitter {
+            ln_density,
+            pieces: Vec::new(),
+            halvings_left: MOST_HALVINGS + 8 * cells.len(),
+            failures: 0,
+        };
+        for stretch in cells.chunk_by(|a, b| a.behind == b.behind) {
+            fitter.cover(stretch, centre.into())?;
+        }
+        let pieces = fitter.pieces;
+        let masses: Vec<f64> =
+            pieces.iter().map(|piece| piece.mass(piece.cell.lower, piece.cell.upper)).collect();
+        let total: f64 = masses.iter().sum();
+        if !((total - 1.0).abs() < TOTAL_TOLERANCE) {
+            return Err(FAILURE);
+        }
+        Ok(Self {
+            tails: Tails::between_masses(&masses),
+            ln_total: total.ln(),
+            breaks: mesh.breaks[1..mesh.breaks.len() - 1].iter().map(|x| x.get()).collect(),
+            landmarks: landmarks_of(&pieces),
+            pieces,
+            landscape: hpd::Cache::new(),
+        })
+    }
+
+    /// The position of the piece that holds `x`. A break belongs to the piece above it.
+    fn index_of(&self, x: Point) -> usize {
+        self.pieces.partition_point(|piece| piece.cell.upper <= x).min(self.pieces.len() - 1)
+    }
+}
+
+/// Four points to a series, so that quadrature, which takes every fourth, has about one panel to each.
+fn landmarks_of(pieces: &[Piece]) -> Vec<f64> {
+    let series = pieces.iter().filter(|piece| matches!(piece.shape, Shape::Series(_)));
+    let quarters = series.flat_map(|Piece { cell, .. }| {
+        let centre = cell.centre();
+        [
+            cell.lower,
+            cell.between(cell.lower, centre).centre(),
+            centre,
+            cell.between(centre, cell.upper).centre(),
+            cell.upper,
+        ]
+    });
+    landmarks::tidy(quarters.map(Point::get).collect())
+}
+
+impl Univariate for Table {
+    density_from_tangent!();
+    quantiles_from_landmarks!();
+    cached_landscape!();
+
+    fn support(&self) -> Support {
+        Support::continuous(
+            self.pieces[0].cell.lower.get(),
+            self.pieces[self.pieces.len() - 1].cell.upper.get(),
+        )
+    }
+
+    fn tangent(&self, x: Point) -> Tangent {
+        if self.support().holds(x) {
+            self.pieces[self.index_of(x)].tangent(x).scaled(-self.ln_total)
+        } else {
+            Tangent::OUTSIDE
+        }
+    }
+
+    fn tails(&self, x: Point) -> Tails {
+        let Support { lower, upper, .. } = self.support();
+        if x <= lower.into() {
+            return Tails::BEFORE;
+        } else if x >= upper.into() {
+            return Tails::AFTER;
+        }
+        let index = self.index_of(x);
+        let (piece, start, end) = (&self.pieces[index], self.tails[index], self.tails[index + 1]);
+        let unit = (-self.ln_total).exp();
+        Tails::from_smaller(
+            start.below < end.above,
+            || start.below + unit * piece.mass(piece.cell.lower, x),
+            || end.above + unit * piece.mass(x, piece.cell.upper),
+        )
+    }
+
+    fn landmarks(&self) -> Vec<f64> {
+        self.landmarks.clone()
+    }
+
+    fn breaks(&self) -> Vec<f64> {
+        self.breaks.clone()
+    }
+}
