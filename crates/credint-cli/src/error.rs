@@ -61,6 +61,10 @@ impl Error {
         self
     }
 
+    pub fn message(&self) -> &str {
+        &self.0.1
+    }
+
     /// Prints the error and returns the exit status.
     pub fn report(&self, errors: &mut dyn Write) -> u8 {
         let status = match self.0.0 {
@@ -76,7 +80,7 @@ impl Error {
 impl From<credint_core::Error> for Error {
     fn from(error: credint_core::Error) -> Self {
         match error {
-            credint_core::Error::Accuracy(_) => Self::failure(error),
+            credint_core::Error::Accuracy(_) | credint_core::Error::Memory { .. } => Self::failure(error),
             _ => Self::input(error),
         }
     }

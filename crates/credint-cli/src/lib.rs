@@ -4,6 +4,7 @@
 
 mod args;
 mod batch;
+mod column;
 mod error;
 mod input;
 mod parallel;

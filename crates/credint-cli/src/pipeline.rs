@@ -11,7 +11,7 @@ use crate::posterior::{Posterior, Role};
 use crate::progress::Progress;
 use crate::question::{self, Questions, Settings};
 use crate::render::{self, Renderer};
-use crate::report::{Relations, Report};
+use crate::report::{Relations, Report, Row};
 use crate::source::{self, Source};
 use crate::warning::Concerns;
 
@@ -77,7 +77,8 @@ pub fn answer(
         let batch = if taken < head { posteriors.next() } else { None };
         batch.inspect(|batch| taken += batch.as_ref().map_or(0, |batch| batch.size))
     });
-    let rows = batch::collect(first, |posterior| questions.answer(posterior))?;
+    let rows = batch::collect(first, |posterior| Ok(questions.answer(posterior)))?;
+    check_worth_printing(&rows)?;
     if taken < head {
         // This clears the progress bar, and lets the source refuse its input before anything is printed.
         let known = warnings()?;
@@ -87,6 +88,7 @@ pub fn answer(
     let figure = plot::prepare(&questions.settings, || plot::of_report(&report, taken < head))?;
     let (renderer, mut concerns) = (render::for_report(&report), Concerns::default());
     report.rows.iter().for_each(|row| concerns.note(row));
+    report.relations.comparison.iter().for_each(|comparison| concerns.note_comparison(comparison));
     console.print(&renderer.start())?;
     let rest =
         stream(posteriors, &questions, &*renderer, &mut concerns, console.out).and_then(|()| warnings());
@@ -94,6 +96,17 @@ pub fn answer(
     warnings.extend(concerns.warnings());
     console.print(&renderer.end(&warnings))?;
     console.conclude(&questions.settings, figure, &warnings)
+}
+
+/// A failure costs only its own answer, unless it is in the only row, or no row has anything to show.
+fn check_worth_printing(rows: &[Row]) -> Result<()> {
+    let is_empty = |row: &Row| row.summary.is_none() && !row.failures.is_empty();
+    match rows.first().and_then(|row| Some((row, row.failures.first()?))) {
+        Some((row, failure)) if rows.len() == 1 || rows.iter().all(is_empty) => {
+            Err(row.posterior.blame(failure.clone()))
+        }
+        _ => Ok(()),
+    }
 }
 
 fn stream(
@@ -106,7 +119,7 @@ fn stream(
     let render = |batch: Batch<Posterior>| {
         let (mut text, mut concerns) = (Vec::with_capacity(200 * batch.size), Concerns::default());
         batch.for_each(|posterior| {
-            let row = questions.answer(posterior)?;
+            let row = questions.answer(posterior);
             concerns.note(&row);
             renderer.row(&row, &mut text);
             Ok(())

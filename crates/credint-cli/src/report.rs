@@ -4,6 +4,7 @@ use credint_core::draws::{Diagnostics, IntervalErrors, Probability};
 use credint_core::{Mass, Shared, Summary};
 use credint_decide::{Arm, Decision, Goal, Verdict};
 
+use crate::error::{Error, Result};
 use crate::posterior::{Body, Posterior};
 use crate::question::Questions;
 
@@ -34,15 +35,17 @@ pub struct PriorNote {
 /// The answers about one posterior.
 pub struct Row {
     pub posterior: Posterior,
-    /// None for a lone mode, and for draws that are not all numbers.
+    /// None for a lone mode, for draws that are not all numbers, and after a failure.
     pub summary: Option<Summary>,
     /// Whether single values have no probability.
     pub is_continuous: bool,
-    /// One for each of the questions' events, and one for each of their losses.
-    pub probabilities: Vec<Probability>,
-    pub decisions: Vec<Decision>,
+    /// One for each of the questions' events, and one for each of their losses, unless there is no posterior.
+    pub probabilities: Vec<Option<Probability>>,
+    pub decisions: Vec<Option<Decision>>,
     pub rope: Option<(Probability, Verdict)>,
     pub sampling: Option<Box<Sampling>>,
+    /// Why answers are lacking.
+    pub failures: Vec<Error>,
 }
 
 /// The Monte Carlo error of answers from draws.
@@ -56,6 +59,34 @@ pub struct Sampling {
 }
 
 impl Row {
+    #[inline]
+    pub fn unanswered(posterior: Posterior) -> Self {
+        Self {
+            posterior,
+            summary: None,
+            is_continuous: true,
+            probabilities: Vec::new(),
+            decisions: Vec::new(),
+            rope: None,
+            sampling: None,
+            failures: Vec::new(),
+        }
+    }
+
+    /// The answer, or None with its failure noted.
+    #[inline]
+    pub fn noting<T>(&mut self, answer: Result<T>) -> Option<T> {
+        answer.map_err(|error| self.failures.push(error)).ok()
+    }
+
+    pub fn probability(&self, event: usize) -> Option<Probability> {
+        *self.probabilities.get(event)?
+    }
+
+    pub fn decision(&self, loss: usize) -> Option<Decision> {
+        *self.decisions.get(loss)?
+    }
+
     pub fn mode(&self) -> Option<f64> {
         match self.posterior.body {
             Body::Mode(mode) => Some(mode),
@@ -71,6 +102,8 @@ impl Row {
 pub struct Comparison {
     pub goal: Goal,
     pub baseline: String,
+    /// The arms that have no posterior.
+    pub left_out: Vec<String>,
     pub arms: Vec<(String, Arm)>,
     pub has_lift: bool,
 }

@@ -5,11 +5,14 @@ use credint_core::Brief;
 use crate::error::excerpt;
 use crate::posterior::{Body, Method};
 use crate::render::counted;
-use crate::report::Row;
+use crate::report::{Comparison, Row};
 
 const MOST_RHAT: f64 = 1.01;
 const LEAST_ESS_PER_CHAIN: f64 = 100.0;
 const NAMED: usize = 3;
+/// The most reasons for lacking answers that get a warning each. Any further ones share one.
+const MOST_REASONS: usize = 8;
+const OTHER_REASONS: &str = "there are other reasons, which a run on one such row gives";
 
 /// How many rows have a fault, and those that have it worst.
 #[derive(Default)]
@@ -43,9 +46,12 @@ impl Worst {
     }
 }
 
-/// The faults of a run's draws.
+/// The faults of a run's rows.
 #[derive(Default)]
 pub struct Concerns {
+    /// The rows that lack an answer, by the reason.
+    unanswered: indexmap::IndexMap<String, Worst>,
+    not_compared: Worst,
     not_finite: Worst,
     rhat: Worst,
     ess: Worst,
@@ -56,8 +62,14 @@ impl Concerns {
     #[inline]
     pub fn note(&mut self, row: &Row) {
         let name = &row.posterior.name;
+        for failure in &row.failures {
+            self.lacking(failure.message()).note(0.0, name, None);
+        }
         match &row.sampling {
-            None if row.summary.is_none() && !matches!(row.posterior.body, Body::Mode(_)) => {
+            None if row.summary.is_none()
+                && row.failures.is_empty()
+                && !matches!(row.posterior.body, Body::Mode(_)) =>
+            {
                 self.not_finite.note(0.0, name, None);
             }
             Some(sampling) if row.posterior.method == Method::Draws => {
@@ -78,7 +90,19 @@ impl Concerns {
         }
     }
 
+    pub fn note_comparison(&mut self, comparison: &Comparison) {
+        comparison.left_out.iter().for_each(|name| self.not_compared.note(0.0, name, None));
+    }
+
+    fn lacking(&mut self, reason: &str) -> &mut Worst {
+        let has_room = self.unanswered.len() < MOST_REASONS || self.unanswered.contains_key(reason);
+        self.unanswered.entry(if has_room { reason } else { OTHER_REASONS }.into()).or_default()
+    }
+
     pub fn merge(&mut self, other: Self) {
+        for (reason, rows) in other.unanswered {
+            self.lacking(&reason).merge(rows);
+        }
         self.not_finite.merge(other.not_finite);
         self.rhat.merge(other.rhat);
         self.ess.merge(other.ess);
@@ -86,7 +110,14 @@ impl Concerns {
     }
 
     pub fn warnings(&self) -> impl Iterator<Item = String> {
+        let unanswered =
+            self.unanswered.iter().map(|(reason, rows)| (rows, "no answer for", reason.as_str()));
         let kinds = [
+            (
+                &self.not_compared,
+                "--compare leaves out",
+                "the chances of being best are among the other arms",
+            ),
             (&self.not_finite, "NaN or infinity among the draws of", "there is no summary of those"),
             (&self.rhat, "R-hat is above 1.01 for", "the chains have not mixed, so run them longer"),
             (
@@ -100,8 +131,8 @@ impl Concerns {
                 "the HPD's pieces and their masses come from that",
             ),
         ];
-        kinds
-            .into_iter()
+        unanswered
+            .chain(kinds)
             .filter_map(|(worst, what, advice)| Some(format!("{what} {}: {advice}", worst.names()?)))
     }
 }

@@ -29,9 +29,15 @@ pub enum Error {
     /// A solver could not meet its tolerance on the named quantity.
     #[error("{0} cannot be computed to full accuracy in double precision")]
     Accuracy(&'static str),
+    /// The work needs more memory than the system will give.
+    #[error("this needs about {:.2} GB more memory, which the system will not give", Brief(*bytes as f64 / 1e9))]
+    Memory {
+        /// How much was asked for.
+        bytes: usize,
+    },
 }
 
-/// Checks of a parameter, each of which returns the value or an [`Error::Parameter`].
+/// Checks of a parameter, which return the value or an [`Error::Parameter`], and one of memory.
 pub mod check {
     use super::{Error, Result};
 
@@ -69,6 +75,21 @@ pub mod check {
     pub fn count(name: &'static str, value: f64) -> Result<f64> {
         let whole = (0.0..=LARGEST_SHAPE).contains(&value) && value as i64 as f64 == value;
         that(whole, name, value, "a whole number from 0 to 1e15")
+    }
+
+    /// Room for this many more doubles. An allocation that fails aborts the program, so large ones ask first.
+    pub fn memory(doubles: usize) -> Result<()> {
+        /// Left over for the small allocations that go with a large one. Any less than this is not worth asking about.
+        const SPARE_BYTES: usize = 32 << 20;
+        let bytes = doubles.saturating_mul(size_of::<f64>());
+        if bytes < SPARE_BYTES {
+            return Ok(());
+        }
+        let mut trial = Vec::<u8>::new();
+        let granted = trial.try_reserve_exact(bytes.saturating_add(SPARE_BYTES));
+        // An allocation that nothing uses would be optimised away.
+        std::hint::black_box(&trial);
+        granted.map_err(|_| Error::Memory { bytes })
     }
 
     /// From zero to one.

@@ -4,6 +4,7 @@
 mod adapter;
 mod compose;
 pub mod draws;
+mod enclosure;
 mod error;
 mod family;
 mod formula;
@@ -27,6 +28,7 @@ mod univariate;
 #[cfg(feature = "statrs")]
 pub use adapter::{from_statrs, from_statrs_count};
 pub use compose::*;
+pub use enclosure::Enclosure;
 pub use error::{Brief, Error, Result, check};
 pub use family::*;
 pub use formula::Formula;

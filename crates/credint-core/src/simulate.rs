@@ -2,7 +2,7 @@
 
 use rand::SeedableRng;
 
-use crate::{Error, Result, Univariate};
+use crate::{Error, Jet, LogAxis, Result, Shared, Transformed, Univariate};
 
 /// The random generator. It is a named algorithm, so a seed means the same on every machine.
 pub type Generator = rand::rngs::Xoshiro256PlusPlus;
@@ -28,6 +28,50 @@ impl Seed {
 pub fn sample(distribution: &(impl Univariate + ?Sized), count: usize, seed: Seed) -> Result<Vec<f64>> {
     let mut generator = seed.generator();
     (0..count).map(|_| distribution.draw(&mut generator)).collect()
+}
+
+/// The positions among `values` of the draws that have all but rounded to a bound, each with a value that has not.
+///
+/// Under a tiny shape many draws do, and would tie with each other. Each is drawn again from the distribution's own
+/// tail there, as a jet that holds the log of its distance from the bound.
+pub fn sharpen(distribution: &Shared, values: &[f64], seed: Seed) -> Result<Vec<(usize, Jet)>> {
+    let Some(axis) = LogAxis::of(distribution) else { return Ok(Vec::new()) };
+    let [least, most] = axis.drawn_range();
+    let mut generator = seed.generator();
+    let mut sharpened = Vec::new();
+    for (edge, side) in [(least, -1.0), (most, 1.0)].into_iter().filter(|_| least < most) {
+        let limit = axis.position(edge.into()).get();
+        let mut rounded = (0..values.len()).filter(|&row| side * (values[row] - limit) > 0.0).peekable();
+        if rounded.peek().is_none() {
+            continue;
+        }
+        let outward = Transformed::new(distribution.clone(), move |x| side * axis.coordinate_of(x))?;
+        let tail = TailQuantiles::beyond(&outward, side * edge)?;
+        sharpened.extend(rounded.map(|row| (row, axis.position((side * tail.draw(&mut generator)).into()))));
+    }
+    sharpened.sort_by_key(|&(row, _)| row);
+    Ok(sharpened)
+}
+
+/// The quantiles of an upper tail, at even steps in the log of its mass. A power law is straight between them.
+struct TailQuantiles(Vec<f64>);
+
+impl TailQuantiles {
+    const STEP: f64 = 0.25;
+    /// They reach a chance of one in ten million.
+    const COUNT: u32 = 65;
+
+    fn beyond(distribution: &dyn Univariate, start: f64) -> Result<Self> {
+        let mass = distribution.sf(start);
+        let quantile = |i: u32| distribution.upper_quantile(mass * (-Self::STEP * f64::from(i)).exp());
+        (0..Self::COUNT).map(quantile).collect::<Result<_>>().map(Self)
+    }
+
+    fn draw(&self, generator: &mut Generator) -> f64 {
+        let steps = rand::RngExt::sample::<f64, _>(generator, rand_distr::Exp1) / Self::STEP;
+        let i = (steps as usize).min(self.0.len() - 2);
+        self.0[i] + (steps - i as f64) * (self.0[i + 1] - self.0[i])
+    }
 }
 
 /// Several quantities that depend on each other, such as a Dirichlet's shares.

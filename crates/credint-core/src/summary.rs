@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::{Interval, Mass, Region, Result, Univariate};
+use crate::{Error, Interval, Kind, Mass, Region, Result, Support, Univariate};
 
 /// The median and both intervals at one mass, which are cheaper together than apart.
 #[derive(Debug, Clone, PartialEq)]
@@ -71,7 +71,7 @@ pub struct Summary {
 }
 
 impl Summary {
-    /// Summarises `distribution` at each of `masses`.
+    /// Summarises `distribution` at each of `masses`. Fails if the answers contradict each other.
     pub fn of(distribution: &(impl Univariate + ?Sized), masses: &[Mass]) -> Result<Self> {
         let mut intervals: SmallVec<[Intervals; 1]> = SmallVec::new();
         for &mass in masses {
@@ -81,12 +81,41 @@ impl Summary {
             Some(first) => first.median,
             None => distribution.quantile(0.5)?,
         };
-        Ok(Self {
+        let summary = Self {
             mean: distribution.mean()?,
             sd: distribution.sd()?,
             median,
             modes: distribution.modes()?,
             intervals,
-        })
+        };
+        summary.check(distribution.support()).map(|()| summary)
+    }
+
+    /// Holds the answers, which come from separate solvers, to what is true of every distribution.
+    #[inline]
+    fn check(&self, support: Support) -> Result<()> {
+        /// Far above any solver's tolerance, so that only a real fault is caught.
+        const SLACK: f64 = 1e-6;
+        // The moments of draws may be those of what they simulate, or of a circle.
+        if support.kind == Kind::Empirical {
+            return Ok(());
+        }
+        let is_within =
+            |x: f64, distance: f64| !(x > distance * (1.0 + SLACK) + 1e-13 * self.median.abs() + 1e-290);
+        if let Some(mean) = self.mean.filter(|mean| mean.is_finite()) {
+            let is_inside = is_within(support.lower - mean, 0.0) && is_within(mean - support.upper, 0.0);
+            if !(is_inside && is_within((mean - self.median).abs(), self.sd.unwrap_or(f64::INFINITY))) {
+                return Err(Error::Accuracy("the mean"));
+            }
+        }
+        if !is_within(self.sd.unwrap_or(0.0), (support.upper - support.lower) / 2.0) {
+            return Err(Error::Accuracy("the standard deviation"));
+        }
+        let is_shortest = |each: &Intervals| is_within(each.hpd.width(), each.equal_tailed.width());
+        if self.intervals.iter().all(is_shortest) {
+            Ok(())
+        } else {
+            Err(Error::Accuracy("the highest-density region"))
+        }
     }
 }

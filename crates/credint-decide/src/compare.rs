@@ -2,7 +2,7 @@
 
 use credint_core::draws::{Chains, Probability};
 use credint_core::numeric::{Mesh, NODES, Nodes, gauss};
-use credint_core::{Atoms, Error, Point, Result, Tails, Univariate, check};
+use credint_core::{Atoms, Error, LogAxis, LogScale, Point, Result, Tails, Univariate, check};
 
 /// Which way is better.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -66,14 +66,15 @@ pub fn compare(arms: &[&dyn Univariate], goal: Goal) -> Result<Vec<Arm>> {
     let mut sums = vec![0.0; 2 * count];
     let has_density = lists.iter().any(Option::is_none);
     if has_density {
-        // Far tails are dear, and matter only to an answer that is itself tiny.
-        let is_sizeable = |part: &[f64]| {
-            part.iter().all(|&sum| sum > 1e-5 * part.iter().copied().fold(0.0, f64::max) && sum.is_finite())
+        sums = match on_log_scale(&arms)? {
+            // Which arm is best is the same on any scale, but how far the others fall short is not.
+            Some(scaled) => {
+                let scaled: Vec<&dyn Univariate> = scaled.iter().map(|arm| arm as _).collect();
+                let wins = integrate(&scaled, goal, &[], Wanted::Wins)?;
+                [&wins[..count], &integrate(&arms, goal, &[], Wanted::Losses)?[count..]].concat()
+            }
+            None => integrate(&arms, goal, &values, Wanted::Both)?,
         };
-        let rough = integrate(&arms, goal, values.clone(), 1e-16)
-            .ok()
-            .filter(|sums| sums.chunks(count).all(is_sizeable));
-        sums = rough.map_or_else(|| integrate(&arms, goal, values.clone(), 0.0), Ok)?;
     }
     add_point_masses(&arms, goal, &values, !has_density, &mut sums);
     let total: f64 = sums[..count].iter().sum();
@@ -85,16 +86,47 @@ pub fn compare(arms: &[&dyn Univariate], goal: Goal) -> Result<Vec<Arm>> {
         .collect())
 }
 
+/// Densities on one log axis, if some of their mass is nearer to a bound than doubles resolve.
+fn on_log_scale<'a>(arms: &[&'a dyn Univariate]) -> Result<Option<Vec<LogScale<&'a dyn Univariate>>>> {
+    let lower = arms.iter().map(|arm| arm.support().lower).fold(f64::INFINITY, f64::min);
+    let upper = arms.iter().map(|arm| arm.support().upper).fold(f64::NEG_INFINITY, f64::max);
+    let axis = LogAxis::new(lower, upper)
+        .filter(|_| arms.iter().all(|arm| arm.support().is_continuous()))
+        .filter(|axis| !arms.iter().all(|arm| axis.resolves(arm)));
+    axis.map(|axis| arms.iter().map(|&arm| LogScale::new(arm, axis)).collect()).transpose()
+}
+
+/// Which of the integrals are taken. The others are left at zero.
+#[derive(Clone, Copy, PartialEq)]
+enum Wanted {
+    Wins,
+    Losses,
+    Both,
+}
+
 /// The densities' probabilities of being best, and then every arm's expected loss.
-fn integrate(
+fn integrate(arms: &[&dyn Univariate], goal: Goal, point_masses: &[f64], wanted: Wanted) -> Result<Vec<f64>> {
+    // Far tails are dear, and matter only to an answer that is itself tiny.
+    let is_sizeable = |part: &[f64]| {
+        let largest = part.iter().copied().fold(0.0, f64::max);
+        part.iter().all(|&sum| sum > 1e-5 * largest && sum.is_finite())
+    };
+    let rough = integrate_to(arms, goal, point_masses, wanted, 1e-16).ok();
+    let rough = rough.filter(|sums| sums.chunks(arms.len()).all(is_sizeable));
+    rough.map_or_else(|| integrate_to(arms, goal, point_masses, wanted, 0.0), Ok)
+}
+
+/// The same, with any error in a tail below `negligible` allowed.
+fn integrate_to(
     arms: &[&dyn Univariate],
     goal: Goal,
-    point_masses: Vec<f64>,
+    point_masses: &[f64],
+    wanted: Wanted,
     negligible: f64,
 ) -> Result<Vec<f64>> {
     let count = arms.len();
     let (mut tails, mut others) = (vec![[Tails::BEFORE; NODES]; count], vec![Tails::BEFORE; count]);
-    Mesh::shared(arms, point_masses).integrate_many(
+    Mesh::shared(arms, point_masses.to_vec()).integrate_many(
         2 * count,
         &mut |nodes: &Nodes, values: &mut [[f64; NODES]]| {
             for (k, arm) in arms.iter().enumerate() {
@@ -104,8 +136,10 @@ fn integrate(
             for (i, step) in nodes.ln_step.map(f64::exp).into_iter().enumerate() {
                 rivals(tails.iter().map(|own| own[i]), &mut others);
                 for k in 0..count {
-                    values[k][i] *= others[k].below;
-                    values[count + k][i] = tails[k][i].below * others[k].above * step;
+                    let win = values[k][i] * others[k].below;
+                    let loss = tails[k][i].below * others[k].above * step;
+                    values[k][i] = if wanted == Wanted::Losses { 0.0 } else { win };
+                    values[count + k][i] = if wanted == Wanted::Wins { 0.0 } else { loss };
                 }
             }
         },

@@ -3,7 +3,7 @@
 use credint_core::numeric::{Rising, find_root};
 use credint_core::{Formula, Point, Result, Univariate, check, ln_expect_exp};
 
-use crate::loss::{Decision, Loss, infinite, settle};
+use crate::loss::{Decision, Loss, infinite, settle, within_support};
 
 fn finite_mean(posterior: &dyn Univariate) -> Result<f64> {
     posterior
@@ -222,6 +222,7 @@ impl Linex {
                 parameters[0] * exp_excess((c / parameters[1]).ln_1p())
             }
             _ => match ln_expect_exp(posterior, -c, mean)? {
+                // The log of an expectation so near 1 has lost its digits.
                 small if small < 0.01 => {
                     expect_error(posterior, mean, &[], |error| exp_excess((c * error).min(700.0)))?.ln_1p()
                 }
@@ -229,7 +230,7 @@ impl Linex {
             },
         };
         if risk.is_finite() {
-            Ok((mean - risk / c, risk))
+            Ok((within_support(posterior, mean - risk / c)?, risk))
         } else {
             Err(infinite("the posterior's tail is heavier than the loss's exponential side allows"))
         }

@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod circle;
 mod compare;
 mod convex;
 mod loss;
@@ -7,6 +8,7 @@ mod rope;
 mod search;
 mod zero_one;
 
+pub use circle::{estimate_angle, rope_of_angle};
 pub use compare::{Arm, Goal, compare, compare_draws};
 pub use convex::{Huber, Linear, Linex, Quadratic, Squared};
 pub use credint_core;

@@ -13,7 +13,7 @@ pub struct Decision {
 
 /// The cost of giving one estimate when another value is true.
 pub trait Loss {
-    /// That cost.
+    /// The loss of giving `estimate` when `truth` is the true value.
     fn loss(&self, estimate: f64, truth: f64) -> f64;
 
     /// The expected loss of an estimate. The default allows for a kink where the two are equal.
@@ -55,8 +55,18 @@ pub(crate) fn infinite(why: &str) -> Error {
     Error::NoAnswer(format!("the expected loss is infinite for every estimate, because {why}"))
 }
 
+/// The optimum of a convex loss lies among the posterior's values. Fails for one that does not, beyond rounding.
+pub(crate) fn within_support(posterior: &dyn Univariate, optimum: f64) -> Result<f64> {
+    let support = posterior.support();
+    let nearest = optimum.max(support.lower).min(support.upper);
+    let is_inside = (optimum - nearest).abs()
+        <= 1e-12 * support.lower.abs().max(support.upper.abs()).min(1.0 + nearest.abs());
+    if is_inside { Ok(nearest) } else { Err(Error::Accuracy("the best estimate")) }
+}
+
 /// The decision at the optimum of a convex loss; for a count, at the better of its two neighbours.
 pub(crate) fn settle(loss: &dyn Loss, posterior: &dyn Univariate, optimum: f64) -> Result<Decision> {
+    let optimum = within_support(posterior, optimum)?;
     let at = |estimate: f64| {
         Ok(Decision { estimate: estimate + 0.0, expected_loss: loss.risk(posterior, estimate)? })
     };

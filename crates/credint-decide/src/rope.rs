@@ -24,16 +24,28 @@ pub struct Rope {
 
 /// Compares a posterior and its `hpd` region with `range`.
 pub fn rope(posterior: &dyn Univariate, hpd: &Region, range: Interval) -> Result<Rope> {
-    let is_apart = |piece: Interval| piece.upper() < range.lower() || piece.lower() > range.upper();
-    let verdict = if range.contains(hpd.span().lower()) && range.contains(hpd.span().upper()) {
-        Verdict::Inside
-    } else if hpd.pieces().iter().all(|piece| is_apart(piece.interval)) {
-        Verdict::Outside
-    } else {
-        Verdict::Undecided
-    };
     Ok(Rope {
         probability: posterior.probability(Point::from(range.lower()).just_below(), range.upper().into())?,
-        verdict,
+        verdict: Verdict::of(hpd, &[range]),
     })
+}
+
+impl Verdict {
+    /// Where a region lies relative to a range that comes in these parts.
+    pub(crate) fn of(hpd: &Region, ranges: &[Interval]) -> Self {
+        let mut pieces = hpd.pieces().iter().map(|piece| piece.interval);
+        let is_inside = |piece: Interval| {
+            ranges.iter().any(|range| range.contains(piece.lower()) && range.contains(piece.upper()))
+        };
+        let is_apart = |piece: Interval| {
+            ranges.iter().all(|range| piece.upper() < range.lower() || piece.lower() > range.upper())
+        };
+        if pieces.clone().all(is_inside) {
+            Self::Inside
+        } else if pieces.all(is_apart) {
+            Self::Outside
+        } else {
+            Self::Undecided
+        }
+    }
 }

@@ -6,13 +6,18 @@ use credint_core::{Error, Kind, Result, Univariate};
 
 use crate::loss::{Decision, infinite};
 
-const MOST_CANDIDATES: usize = 400;
+/// The most landmarks that are tried as estimates. Every mode is tried besides.
+const MOST_CANDIDATES: usize = 48;
 const BASINS_REFINED: usize = 5;
+const MOST_ITERATIONS: u64 = 300;
+
+/// The expected loss of an estimate. It is infinite where the loss is undefined, and an error where it is unknown.
+type Risk<'a> = &'a dyn Fn(f64) -> Result<f64>;
 
 /// The expected loss along a bracket, as a function of the share of the way across it.
 #[derive(Clone, Copy)]
 struct Bracket<'a> {
-    risk: &'a dyn Fn(f64) -> f64,
+    risk: Risk<'a>,
     lower: f64,
     width: f64,
 }
@@ -22,19 +27,21 @@ impl CostFunction for Bracket<'_> {
     type Output = f64;
 
     fn cost(&self, share: &f64) -> Result<f64, argmin::core::Error> {
-        Ok((self.risk)(self.lower + share * self.width).min(f64::MAX / 4.0))
+        Ok((self.risk)(self.lower + share * self.width)?.min(f64::MAX / 4.0))
     }
 }
 
 /// Scans the posterior's landmarks and ever further beyond them, then refines the lowest basins.
-pub(crate) fn minimise(posterior: &dyn Univariate, risk: &dyn Fn(f64) -> Result<f64>) -> Result<Decision> {
+///
+/// Fails if the risk of any candidate cannot be computed, since that one might have been the best.
+pub(crate) fn minimise(posterior: &dyn Univariate, risk: Risk<'_>) -> Result<Decision> {
     let kind = posterior.support().kind;
     let whole = |x: f64| if kind == Kind::Integer { x.round() } else { x };
     // An estimate at which the loss is undefined is simply not a candidate.
     let cost =
-        |estimate: f64| risk(whole(estimate)).ok().filter(|risk| !risk.is_nan()).unwrap_or(f64::INFINITY);
+        |estimate: f64| risk(whole(estimate)).map(|risk| if risk.is_nan() { f64::INFINITY } else { risk });
     let marks = posterior.landmarks();
-    let stride = marks.len().div_ceil(if kind == Kind::Empirical { 64 } else { MOST_CANDIDATES }).max(1);
+    let stride = marks.len().div_ceil(MOST_CANDIDATES).max(1);
     let mut grid: Vec<f64> =
         marks.iter().step_by(stride).chain(marks.last()).copied().chain(posterior.modes()?.all).collect();
     let (centre, spread) = (posterior.quantile(0.5)?, posterior.quantile(0.9)? - posterior.quantile(0.1)?);
@@ -49,7 +56,7 @@ pub(crate) fn minimise(posterior: &dyn Univariate, risk: &dyn Fn(f64) -> Result<
     grid.iter_mut().for_each(|x| *x = whole(*x));
     grid.sort_by(f64::total_cmp);
     grid.dedup();
-    let mut scan: Vec<(f64, f64)> = grid.into_iter().map(|x| (x, cost(x))).collect();
+    let mut scan: Vec<(f64, f64)> = grid.into_iter().map(|x| Ok((x, cost(x)?))).collect::<Result<_>>()?;
     for _ in 0..2 {
         while let [.., inner, outer] = scan[..]
             && outer.1 < inner.1 - 1e-12 * inner.1.abs()
@@ -60,7 +67,7 @@ pub(crate) fn minimise(posterior: &dyn Univariate, risk: &dyn Fn(f64) -> Result<
                     "the expected loss keeps falling as the estimate moves away, so it has no minimum".into(),
                 ));
             }
-            scan.push((further, cost(further)));
+            scan.push((further, cost(further)?));
         }
         scan.reverse();
     }
@@ -72,7 +79,7 @@ pub(crate) fn minimise(posterior: &dyn Univariate, risk: &dyn Fn(f64) -> Result<
     for &i in basins.iter().take(BASINS_REFINED) {
         let bracket = Bracket { risk: &cost, lower: scan[i - 1].0, width: scan[i + 1].0 - scan[i - 1].0 };
         let found =
-            if kind == Kind::Integer { among_integers(bracket, scan[i]) } else { refine(bracket, scan[i])? };
+            if kind == Kind::Integer { among_integers(bracket, scan[i])? } else { refine(bracket, scan[i])? };
         best = if found.1 < best.1 { found } else { best };
     }
     if scan[0].1.min(scan[scan.len() - 1].1) < best.1 - 1e-12 * best.1.abs().min(f64::MAX) {
@@ -90,38 +97,39 @@ pub(crate) fn minimise(posterior: &dyn Univariate, risk: &dyn Fn(f64) -> Result<
 fn refine(bracket: Bracket<'_>, start: (f64, f64)) -> Result<(f64, f64)> {
     let solver = BrentOpt::new(0.0, 1.0).set_tolerance(1e-11, 1e-12);
     let run = Executor::new(bracket, solver)
-        .configure(|state| state.max_iters(300))
+        .configure(|state| state.max_iters(MOST_ITERATIONS))
         .run()
-        .map_err(|_| Error::Accuracy("the best estimate"))?;
+        .map_err(|error| error.downcast().unwrap_or(Error::Accuracy("the best estimate")))?;
     let share = run
         .state()
         .get_best_param()
-        .filter(|_| run.state().get_iter() < 300)
+        .filter(|_| run.state().get_iter() < MOST_ITERATIONS)
         .ok_or(Error::Accuracy("the best estimate"))?;
     let (x, risk) = (bracket.lower + share * bracket.width, bracket.risk);
-    let least = risk(x);
+    let least = risk(x)?;
     if !(least <= start.1 + 1e-12 * start.1.abs()) {
         return Ok(start);
     }
     // Comparing values stops at half the digits. A smooth minimum gets the rest from its slope.
     let step = 2e-3 * bracket.width;
     let [a, b, c, d] = [-2.0, -1.0, 1.0, 2.0].map(|steps| risk(x + steps * step));
+    let (a, b, c, d) = (a?, b?, c?, d?);
     let polished = x - step * (8.0 * (c - b) - (d - a)) / (12.0 * (b + c - 2.0 * least));
-    let at_polished = if (polished - x).abs() < step { risk(polished) } else { f64::INFINITY };
+    let at_polished = if (polished - x).abs() < step { risk(polished)? } else { f64::INFINITY };
     Ok(if at_polished <= least + 1e-14 * least.abs() { (polished, at_polished) } else { (x, least) })
 }
 
 /// Bisects on the sign of the difference between neighbouring integers.
-fn among_integers(bracket: Bracket<'_>, start: (f64, f64)) -> (f64, f64) {
+fn among_integers(bracket: Bracket<'_>, start: (f64, f64)) -> Result<(f64, f64)> {
     let (mut lower, mut upper) = (bracket.lower, bracket.lower + bracket.width);
     while upper - lower >= 1.0 && upper.abs().max(lower.abs()) < 9e15 {
         let centre = (lower / 2.0 + upper / 2.0).floor();
-        let (here, next) = ((bracket.risk)(centre), (bracket.risk)(centre + 1.0));
+        let (here, next) = ((bracket.risk)(centre)?, (bracket.risk)(centre + 1.0)?);
         if next < here || (here.is_infinite() && centre < start.0) {
             lower = centre + 1.0
         } else {
             upper = centre
         }
     }
-    Some((lower, (bracket.risk)(lower))).filter(|found| found.1 <= start.1).unwrap_or(start)
+    Ok(Some((lower, (bracket.risk)(lower)?)).filter(|found| found.1 <= start.1).unwrap_or(start))
 }

@@ -1,7 +1,7 @@
 //! All-or-nothing losses.
 
 use credint_core::numeric::{Mesh, find_root};
-use credint_core::{Atoms, Error, Kind, Point, Result, Univariate, check};
+use credint_core::{Atoms, Error, Kind, Point, Result, Rounded, Univariate, check};
 
 use crate::{Decision, Loss};
 
@@ -12,12 +12,19 @@ pub struct ZeroOne {
 }
 
 impl ZeroOne {
-    /// The limit of a vanishing tolerance, whose best estimate is the mode. A density's expected loss is then 1.
-    pub const EXACT: Self = Self { tolerance: 0.0 };
-
-    /// Fails if the tolerance is negative.
+    /// With no tolerance the best estimate is the mode, and a density's expected loss is 1. Fails if it is negative.
     pub fn within(tolerance: f64) -> Result<Self> {
         Ok(Self { tolerance: check::non_negative("the tolerance", tolerance)? })
+    }
+
+    /// The values that count as a hit, as (lower, upper]. For a count or a list, the ends are as on paper.
+    fn window(&self, posterior: &dyn Univariate, estimate: f64) -> (Point, Point) {
+        let [lower, upper] =
+            [-self.tolerance, self.tolerance].map(|offset| match posterior.support().is_continuous() {
+                true => Point::sum(estimate, offset),
+                false => (Rounded::from(estimate) + offset.into()).simplest().into(),
+            });
+        (lower.just_below(), upper)
     }
 
     /// Centres at which the window's mass stops rising, and the places where it may have a kink.
@@ -70,11 +77,11 @@ impl ZeroOne {
         let (mut first, mut held, mut best) = (0, 0.0, (0.0, f64::NAN));
         for &(value, weight) in &atoms {
             held += weight;
-            while value - atoms[first].0 > 2.0 * self.tolerance {
+            while Rounded::from(value) - atoms[first].0.into() > (2.0 * self.tolerance).into() {
                 (held, first) = (held - atoms[first].1, first + 1);
             }
             if held > best.0 * (1.0 + 1e-12) {
-                best = (held, atoms[first].0 / 2.0 + value / 2.0);
+                best = (held, ((Rounded::from(atoms[first].0) + value.into()) / 2.0.into()).simplest());
             }
         }
         Ok(best.1)
@@ -83,12 +90,14 @@ impl ZeroOne {
 
 impl Loss for ZeroOne {
     fn loss(&self, estimate: f64, truth: f64) -> f64 {
-        f64::from(u8::from((estimate - truth).abs() > self.tolerance))
+        let error = Rounded::from(estimate) - truth.into();
+        f64::from(u8::from(error > self.tolerance.into() || -error > self.tolerance.into()))
     }
 
     fn risk(&self, posterior: &dyn Univariate, estimate: f64) -> Result<f64> {
-        let (lower, upper) = (Point::from(estimate - self.tolerance), Point::from(estimate + self.tolerance));
-        Ok((posterior.tails(lower.just_below()).below + posterior.tails(upper).above).min(1.0))
+        let (lower, upper) = self.window(posterior, estimate);
+        Ok(posterior.probability(f64::NEG_INFINITY.into(), lower)?
+            + posterior.probability(upper, f64::INFINITY.into())?)
     }
 
     fn estimate(&self, posterior: &dyn Univariate) -> Result<Decision> {
@@ -105,10 +114,8 @@ impl Loss for ZeroOne {
             let is_point = self.tolerance == 0.0 && posterior.support().is_continuous();
             let expected_loss = if is_point { 1.0 } else { self.risk(posterior, estimate)? };
             // The odds of a hit tell windows apart whether they hold almost nothing or almost everything.
-            let hit = posterior.probability(
-                Point::sum(estimate, -self.tolerance).just_below(),
-                Point::sum(estimate, self.tolerance),
-            )?;
+            let (lower, upper) = self.window(posterior, estimate);
+            let hit = posterior.probability(lower, upper)?;
             if best.is_none_or(|(odds, _)| hit / expected_loss > odds * (1.0 + 1e-12)) {
                 best = Some((hit / expected_loss, Decision { estimate, expected_loss }));
             }

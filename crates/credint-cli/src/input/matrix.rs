@@ -1,5 +1,6 @@
 //! Reading whole columns into memory, for draws and regressions.
 
+use credint_core::check;
 use indexmap::IndexSet;
 
 use super::column::{Column, Label, Skipped};
@@ -100,9 +101,8 @@ impl Matrix {
             if let Some(bytes) = expected_bytes.filter(|_| self.rows == 0 && part.values.len() > fields.len())
             {
                 let rows = (part.values.len() / fields.len()) as f64 * bytes as f64 / part.bytes as f64;
-                self.columns
-                    .iter_mut()
-                    .for_each(|column| drop(column.try_reserve_exact((1.03 * rows) as usize + 8)));
+                // The estimate may be far too high, so what it cannot have is left to be asked for when it is needed.
+                drop(self.reserve((1.03 * rows) as usize + 8));
             }
             (ending, self.rows) = (end, self.rows + part.values.len() / fields.len().max(1));
             self.skipped.merge(part.skipped);
@@ -112,19 +112,37 @@ impl Matrix {
                 waiting.append(&mut part.values)
             }
             if waiting.len() >= ROWS_AT_ONCE * fields.len() {
-                self.deal(&std::mem::take(&mut waiting));
+                self.deal(&std::mem::take(&mut waiting))?;
             }
             Ok(())
         })?;
-        self.deal(&waiting);
+        self.deal(&waiting)?;
         Ok(ending)
     }
 
-    fn deal(&mut self, rows: &[f64]) {
+    /// Makes room for this many rows in all. Fails, where an allocation would abort, if there is not the memory.
+    fn reserve(&mut self, rows: usize) -> Result<()> {
+        let room = self.columns.first().map_or(rows, Vec::capacity);
+        check::memory(rows.saturating_sub(room).saturating_mul(self.columns.len()))?;
+        for column in &mut self.columns {
+            let lacking = rows.saturating_sub(column.len());
+            column.try_reserve_exact(lacking).map_err(|_| credint_core::Error::Memory { bytes: 8 * rows })?;
+        }
+        Ok(())
+    }
+
+    fn deal(&mut self, rows: &[f64]) -> Result<()> {
         let width = self.columns.len();
+        if let Some(first) =
+            self.columns.first().filter(|first| first.len() + rows.len() / width > first.capacity())
+        {
+            // Growing by a quarter keeps the copying linear, and wastes little near a limit.
+            self.reserve((first.len() + rows.len() / width) / 4 * 5 + 4)?;
+        }
         for (i, column) in self.columns.iter_mut().enumerate() {
             column.extend(rows.chunks_exact(width).map(|row| row[i]));
         }
+        Ok(())
     }
 }
 

@@ -1,10 +1,10 @@
 //! Events about one posterior.
 
 use credint_core::draws::Probability;
-use credint_core::{Interval, Jet, Point, Univariate, probability_where};
+use credint_core::{Interval, Jet, Point, Rounded, Univariate, probability_where};
 
+use crate::column::Column;
 use crate::error::{Result, refuse};
-use crate::posterior::Column;
 use crate::syntax::{self, Operator, Syntax, Term};
 
 /// An event that is asked of each posterior.
@@ -85,13 +85,11 @@ pub fn exactly(distribution: &dyn Univariate, event: &Term) -> credint_core::Res
     let is_continuous = distribution.support().is_continuous();
     if let Some((lower, upper)) = bounds(event) {
         // A density has no mass at an end, so whether that is included is of no account.
-        let end = |x: Point| {
-            if is_continuous && x.get().abs() <= f64::MIN_POSITIVE {
-                Point::ZERO
-            } else if is_continuous {
-                x.get().into()
-            } else {
-                x
+        let end = |x: Point| match is_continuous {
+            true => x.get().into(),
+            false => {
+                let on_paper = Point::from(Rounded::from(x.get()).simplest());
+                if x.rest() < 0.0 { on_paper.just_below() } else { on_paper }
             }
         };
         return distribution.probability(end(lower), end(upper));
@@ -105,8 +103,10 @@ pub fn exactly(distribution: &dyn Univariate, event: &Term) -> credint_core::Res
     };
     let margins: Vec<_> = event.parts().filter_map(margin).collect();
     let margins: Vec<&dyn Fn(Jet) -> Jet> = margins.iter().map(|margin| margin as _).collect();
-    // A count's ties are decided in doubles, where 0.1 * 30 is 3 as the user means it.
-    let value = |x: Point| if is_continuous { event.at(Jet::from(x)).get() } else { event.at(x.get()) };
+    // A count's ties are decided as on paper, where 0.1 * 3 is 0.3.
+    let value = |x: Point| {
+        if is_continuous { event.at(Jet::from(x)).get() } else { event.at(Rounded::from(x.get())).get() }
+    };
     probability_where(distribution, &margins, &|x| {
         Some(value(x)).filter(|value| !value.is_nan()).map(|value| value != 0.0)
     })

@@ -18,7 +18,7 @@ pub fn apply(base: Shared, term: &Term, text: Option<&str>) -> Result<Shared> {
         Some(Formula::Text(format!("transform({}, {text})", formula_text(&base.formula()?, Precision::Full))))
     };
     let formula = text.and_then(written);
-    match line(term) {
+    match term.line() {
         Some((0.0, value)) => Ok(Arc::new(Atoms::new(vec![(value, 1.0)])?.with_formula(formula))),
         Some((scale, shift)) if base.support().is_continuous() => {
             Ok(Arc::new(Affine::new(base, scale, shift)?.with_formula(formula)))
@@ -27,25 +27,6 @@ pub fn apply(base: Shared, term: &Term, text: Option<&str>) -> Result<Shared> {
             let term = term.clone();
             transform(base, move |x| term.at(x), formula)
         }
-    }
-}
-
-/// The slope and intercept, if the term is written as a straight line in its one variable.
-fn line(term: &Term) -> Option<(f64, f64)> {
-    match term {
-        Term::Constant(value) => Some((0.0, *value)),
-        Term::Variable(_) => Some((1.0, 0.0)),
-        Term::Unary(Function::Negate, inner) => line(inner).map(|(slope, intercept)| (-slope, -intercept)),
-        Term::Unary(..) => None,
-        Term::Binary(operator, left, right) => match (operator, line(left)?, line(right)?) {
-            (Operator::Add, a, b) => Some((a.0 + b.0, a.1 + b.1)),
-            (Operator::Subtract, a, b) => Some((a.0 - b.0, a.1 - b.1)),
-            (Operator::Multiply, a, (0.0, factor)) | (Operator::Multiply, (0.0, factor), a) => {
-                Some((a.0 * factor, a.1 * factor))
-            }
-            (Operator::Divide, a, (0.0, divisor)) if divisor != 0.0 => Some((a.0 / divisor, a.1 / divisor)),
-            _ => None,
-        },
     }
 }
 

@@ -1,5 +1,6 @@
 //! The questions, which are written once and work on every source's posteriors.
 
+mod arms;
 mod event;
 mod exact;
 mod relate;

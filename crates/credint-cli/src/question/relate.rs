@@ -4,12 +4,13 @@ use std::collections::{HashMap, HashSet};
 
 use credint_core::Univariate;
 use credint_core::draws::Probability;
-use credint_decide::{Goal, compare, compare_draws};
+use credint_decide::{Goal, compare};
 
 use super::exact::{self, apply, or_simulated};
-use super::{Event, Questions, Simulation, event};
-use crate::error::{Result, excerpt, refuse, suggestion};
-use crate::posterior::{Body, Column, Method, Posterior, Role};
+use super::{Event, Questions, Simulation, arms, event};
+use crate::column::Column;
+use crate::error::{Error, Result, excerpt, refuse, suggestion};
+use crate::posterior::{Body, Method, Posterior, Role};
 use crate::report::{Comparison, Relations};
 use crate::syntax::{Operator, Syntax, Term};
 
@@ -132,12 +133,17 @@ impl World<'_> {
         let reduced = exact::reduce(&term, self.posteriors);
         let exact = or_simulated(
             reduced.and_then(|reduced| reduced.map(|(base, outer)| apply(base, &outer, None)).transpose()),
-        )?;
-        let (body, method) = match exact {
-            Some(exact) => {
-                (Body::Distribution(exact), if variables.len() > 1 { Method::Quadrature } else { roughest })
+        );
+        let exact_method = if variables.len() > 1 { Method::Quadrature } else { roughest };
+        let lacking =
+            variables.iter().map(|&index| &self.posteriors[index]).find(|source| source.is_missing());
+        let (body, method) = match (exact, lacking) {
+            (_, Some(source)) => {
+                (Body::Missing(Error::input(format!("it needs `{}`", excerpt(&source.name)))), roughest)
             }
-            None => {
+            (Err(error), _) => (Body::Missing(error.into()), exact_method),
+            (Ok(Some(exact)), _) => (Body::Distribution(exact), exact_method),
+            (Ok(None), _) => {
                 let (columns, term) = self.on_columns(&term)?;
                 (Body::Draws(Column::computed(&term, &columns).into()), roughest.max(Method::Simulation))
             }
@@ -157,14 +163,19 @@ impl World<'_> {
     }
 
     fn compare(&mut self, goal: Goal, baseline: Option<&str>) -> Result<Comparison> {
-        let arms: Vec<usize> =
-            (0..self.posteriors.len()).filter(|&i| self.posteriors[i].role == Role::Main).collect();
+        let (left_out, arms): (Vec<usize>, Vec<usize>) = (0..self.posteriors.len())
+            .filter(|&i| self.posteriors[i].role == Role::Main)
+            .partition(|&i| self.posteriors[i].is_missing());
+        if let Some(&first) = left_out.first().filter(|_| arms.len() < 2) {
+            self.posteriors[first].check_present()?;
+        }
         if !(2..=MOST_ARMS).contains(&arms.len()) {
             refuse!("it needs from 2 to {MOST_ARMS} posteriors, but has {}", arms.len());
         }
         // A group's name stands for its mean.
         let found = baseline
             .map(|name| self.find(name).or_else(|hint| self.find(&format!("{name}.mean")).map_err(|_| hint)));
+        found.iter().flatten().try_for_each(|&index| self.posteriors[index].check_present())?;
         let baseline = match found.unwrap_or(Ok(arms[0])) {
             Ok(index) if arms.contains(&index) => index,
             found => refuse!(
@@ -180,16 +191,7 @@ impl World<'_> {
         let standings = match exact.filter(|_| streams.len() == arms.len()) {
             Some(exact) => compare(&exact, goal)?,
             None => {
-                let columns = self.columns(&arms)?;
-                let checked = columns.iter().zip(&names).map(|(column, name)| {
-                    column.finite_values().map_err(|error| crate::posterior::blame(name, error))
-                });
-                let values = checked.collect::<Result<Vec<_>>>()?;
-                compare_draws(
-                    &values.iter().map(|values| &values[..]).collect::<Vec<_>>(),
-                    &columns[0].chains,
-                    goal,
-                )?
+                arms::by_draws(&self.columns(&arms)?, &names, arms.partition_point(|&i| i < baseline), goal)?
             }
         };
         let (base, mut has_lift) = (self.posteriors[baseline].name.clone(), false);
@@ -205,14 +207,27 @@ impl World<'_> {
                 )?;
             }
         }
-        Ok(Comparison { goal, baseline: base, arms: names.into_iter().zip(standings).collect(), has_lift })
+        let left_out = left_out.into_iter().map(|i| self.posteriors[i].name.clone()).collect();
+        Ok(Comparison {
+            goal,
+            baseline: base,
+            left_out,
+            arms: names.into_iter().zip(standings).collect(),
+            has_lift,
+        })
     }
 
     /// Whether a posterior is certainly above zero, or with `or_zero` not below it.
     fn is_positive(&self, index: usize, or_zero: bool) -> Result<bool> {
         let passes = |least: f64| least > 0.0 || (or_zero && least == 0.0);
-        let is_drawn = match self.columns.get(&index) {
-            Some(column) => column.values()?.iter().all(|&value| passes(value)),
+        let column = self.columns.get(&index);
+        let is_drawn = match column.filter(|_| self.posteriors[index].exact().is_none()) {
+            // A draw that has rounded to zero is still above it.
+            Some(column) => {
+                let is_above =
+                    |(row, &value): (usize, &f64)| passes(value) || column.jet(row).step().get() > 0.0;
+                !column.is_angle() && column.values()?.iter().enumerate().all(is_above)
+            }
             None => true,
         };
         let support = self.posteriors[index].exact().map(|exact| exact.support());

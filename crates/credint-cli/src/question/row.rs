@@ -1,14 +1,16 @@
 //! The questions about each posterior by itself.
 
+use credint_core::draws::Draws;
 use credint_core::{Summary, Univariate};
-use credint_decide::rope;
+use credint_decide::{estimate_angle, rope, rope_of_angle};
 
 use super::exact::{apply, or_simulated};
 use super::{Questions, event};
 use crate::args::Format;
 use crate::batch::{self, Batches};
+use crate::column::{Column, OVERFLOWED};
 use crate::error::{Error, Result, excerpt};
-use crate::posterior::{Body, Column, Method, Posterior, only_a_mode};
+use crate::posterior::{Body, Method, Posterior, only_a_mode};
 use crate::report::{Row, Sampling};
 
 impl Questions {
@@ -25,19 +27,23 @@ impl Questions {
             }
             let Some((text, term)) = &transform else { return emit(posterior) };
             let exact = posterior.exact().map(|base| apply(base.clone(), term, is_printed.then_some(text)));
-            let failed =
-                |error| posterior.blame(Error::from(error).within(format!("--transform {}", excerpt(text))));
-            match (or_simulated(exact.transpose()).map_err(failed)?, &posterior.body) {
+            match (or_simulated(exact.transpose()), &posterior.body) {
                 (_, Body::Mode(_)) => return Err(only_a_mode()),
+                (_, Body::Missing(_)) => {}
                 (_, Body::Draws(column)) => {
                     posterior.body = Body::Draws(Column::computed(term, &[column]).into())
                 }
-                (Some(exact), _) => {
-                    posterior.body = Body::Distribution(exact);
-                    posterior.link.then = posterior.link.part.as_ref().map(|_| term.clone());
+                (Err(error), _) => {
+                    posterior.body =
+                        Body::Missing(Error::from(error).within(format!("--transform {}", excerpt(text))));
                 }
-                (None, _) => {
-                    (posterior.method, posterior.link.then) = (Method::Simulation, Some(term.clone()))
+                (Ok(Some(exact)), Body::Distribution(base)) => {
+                    posterior.link.then = Some((term.clone(), base.clone()));
+                    posterior.body = Body::Distribution(exact);
+                }
+                (Ok(None), Body::Distribution(base)) => {
+                    posterior.link.then = Some((term.clone(), base.clone()));
+                    posterior.method = Method::Simulation;
                 }
             }
             posterior.origin.iter_mut().for_each(|origin| origin.likelihood = None);
@@ -45,67 +51,83 @@ impl Questions {
         })
     }
 
+    /// A question that has no answer leaves a gap in the row, and its reason among the row's failures.
     #[inline]
-    pub fn answer(&self, posterior: Posterior) -> Result<Row> {
-        let mut row = Row {
-            posterior,
-            summary: None,
-            is_continuous: true,
-            probabilities: Vec::new(),
-            decisions: Vec::new(),
-            rope: None,
-            sampling: None,
-        };
-        let answered = match (row.posterior.exact().cloned(), &row.posterior.body) {
+    pub fn answer(&self, posterior: Posterior) -> Row {
+        let mut row = Row::unanswered(posterior);
+        match (row.posterior.exact().cloned(), &row.posterior.body) {
             (Some(distribution), _) => self.exactly(&*distribution, &mut row),
+            (_, Body::Missing(error)) => row.failures.push(error.clone()),
             (_, Body::Mode(_)) if self.events.is_empty() && self.losses.is_empty() && self.rope.is_none() => {
-                Ok(())
             }
-            _ => self.by_draws(&mut row),
-        };
-        answered.map_err(|error| row.posterior.blame(error)).map(|()| row)
+            _ => {
+                let answered = self.by_draws(&mut row);
+                row.noting(answered);
+            }
+        }
+        row
     }
 
-    /// What needs only the distribution, of whatever kind.
+    /// What needs only the distribution, of whatever kind. `angles` is the same again, if it lies on a circle.
     #[inline]
-    fn describe(&self, distribution: &dyn Univariate, row: &mut Row) -> Result<()> {
+    fn describe(&self, distribution: &dyn Univariate, angles: Option<&Draws>, row: &mut Row) {
         row.is_continuous = distribution.support().is_continuous();
-        let summary = row.summary.insert(Summary::of(distribution, &self.settings.masses)?);
+        row.summary = row.noting(Summary::of(distribution, &self.settings.masses).map_err(Error::from));
         for (text, loss) in &self.losses {
-            let failed = |error| Error::from(error).within(format!("--loss {}", excerpt(text)));
-            row.decisions.push(loss.estimate(distribution).map_err(failed)?);
+            let best =
+                angles.map_or_else(|| loss.estimate(distribution), |angles| estimate_angle(&**loss, angles));
+            let best = row
+                .noting(best.map_err(|error| Error::from(error).within(format!("--loss {}", excerpt(text)))));
+            row.decisions.push(best);
         }
-        if let Some(range) = self.rope {
-            let standing = rope(distribution, &summary.intervals[0].hpd, range)?;
-            row.rope = Some((standing.probability.into(), standing.verdict));
+        if let Some((range, summary)) = self.rope.zip(row.summary.as_ref()) {
+            let hpd = &summary.intervals[0].hpd;
+            let standing = angles
+                .map_or_else(|| rope(distribution, hpd, range), |angles| rope_of_angle(angles, hpd, range));
+            let standing = row.noting(standing.map_err(|error| Error::from(error).within("--rope")));
+            row.rope = standing.map(|standing| (standing.probability.into(), standing.verdict));
         }
-        Ok(())
     }
 
     #[inline]
-    fn exactly(&self, distribution: &dyn Univariate, row: &mut Row) -> Result<()> {
+    fn exactly(&self, distribution: &dyn Univariate, row: &mut Row) {
         for event in &self.events {
-            row.probabilities.push(event::exactly(distribution, &event.term)?.into());
+            let probability = row.noting(event::exactly(distribution, &event.term).map_err(Error::from));
+            row.probabilities.push(probability.map(Into::into));
         }
-        self.describe(distribution, row)
+        self.describe(distribution, None, row);
     }
 
     fn by_draws(&self, row: &mut Row) -> Result<()> {
         let column = self.settings.simulation.alone(&row.posterior)?;
         let Some(draws) = column.distribution(&column.values()?) else { return Ok(()) };
-        self.describe(&draws, row)?;
         for event in &self.events {
-            row.probabilities.push(event::by_draws(&[&column], &event.term)?);
+            let probability = row.noting(event::by_draws(&[&column], &event.term));
+            row.probabilities.push(probability);
         }
+        for mass in &self.settings.masses {
+            let ends = draws.equal_tailed(*mass)?;
+            if row.posterior.method == Method::Simulation
+                && ends.lower().abs().max(ends.upper().abs()) >= OVERFLOWED / 2.0
+            {
+                return Err(credint_core::Error::Accuracy("an interval that ends beyond 1e300").into());
+            }
+        }
+        self.describe(&draws, draws.is_circular().then_some(&draws), row);
         if let Some((range, (probability, _))) = self.rope.zip(row.rope.as_mut()) {
             *probability = event::by_draws(&[&column], &event::within(range))?;
         }
-        let intervals = || row.summary.iter().flat_map(|summary| &summary.intervals);
+        let Some(Summary { intervals, mean, sd, .. }) = &row.summary else { return Ok(()) };
+        let mut diagnostics = draws.diagnostics();
+        // Without a variance, the mean of the draws has no standard error.
+        let is_heavy = row.posterior.method == Method::Simulation
+            && !mean.zip(*sd).is_some_and(|(_, sd)| sd.is_finite());
+        diagnostics.mcse_mean = diagnostics.mcse_mean.filter(|_| !is_heavy);
         row.sampling = Some(Box::new(Sampling {
-            diagnostics: draws.diagnostics(),
-            errors: intervals().map(|each| draws.interval_errors(each.mass, &each.hpd)).collect(),
+            diagnostics,
+            errors: intervals.iter().map(|each| draws.interval_errors(each.mass, &each.hpd)).collect(),
             chains: column.chains.lengths().len(),
-            is_stuck: intervals().any(|each| draws.chains_disagree_on(&each.hpd)),
+            is_stuck: intervals.iter().any(|each| draws.chains_disagree_on(&each.hpd)),
         }));
         Ok(())
     }

@@ -98,7 +98,7 @@ impl<'a> Csv<'a> {
         let (report, questions) = (self.report, self.report.questions);
         for (i, event) in questions.events.iter().enumerate() {
             self.text(format!("event{}", suffix(i)), |_| Some(&event.text));
-            self.probability(&format!("p{}", suffix(i)), move |row| row.probabilities.get(i).copied());
+            self.probability(&format!("p{}", suffix(i)), move |row| row.probability(i));
         }
         for (i, (text, p)) in (questions.events.len()..).zip(&report.relations.events) {
             self.text(format!("event{}", suffix(i)), |_| Some(text));
@@ -106,9 +106,9 @@ impl<'a> Csv<'a> {
         }
         for (i, (text, _)) in questions.losses.iter().enumerate() {
             self.text(format!("loss{}", suffix(i)), |_| Some(text));
-            self.number(format!("estimate{}", suffix(i)), move |at| Some(at.row.decisions.get(i)?.estimate));
+            self.number(format!("estimate{}", suffix(i)), move |at| Some(at.row.decision(i)?.estimate));
             self.number(format!("expected_loss{}", suffix(i)), move |at| {
-                Some(at.row.decisions.get(i)?.expected_loss)
+                Some(at.row.decision(i)?.expected_loss)
             });
         }
         if questions.rope.is_some() {

@@ -170,15 +170,15 @@ fn add_questions<'a>(fields: &mut Fields<'a>, report: &'a Report<'a>, is_list: b
     let unplaced = Digits { fixed, ..Digits::default() };
     for (i, event) in questions.events.iter().enumerate() {
         fields.add(format!("P({})", event.label), move |row| {
-            Some(number::probability(*row.probabilities.get(i)?, fixed))
+            Some(number::probability(row.probability(i)?, fixed))
         });
     }
     for (i, (text, _)) in questions.losses.iter().enumerate() {
         fields.add(format!("best under {text}"), move |row| {
-            Some(digits(row, fixed).of(row.decisions.get(i)?.estimate))
+            Some(digits(row, fixed).of(row.decision(i)?.estimate))
         });
         fields.add(if is_list { "  expected loss" } else { "expected loss" }, move |row| {
-            let loss = row.decisions.get(i)?.expected_loss;
+            let loss = row.decision(i)?.expected_loss;
             let draws = row.sampling.as_ref().and_then(|sampling| sampling.diagnostics.ess_bulk);
             Some(unplaced.with_error(draws.map(|draws| loss.abs() / draws.sqrt())).of(loss))
         });

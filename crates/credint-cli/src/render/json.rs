@@ -80,13 +80,13 @@ struct IntervalsJson<'a> {
 #[derive(Serialize)]
 struct EventJson<'a> {
     event: &'a str,
-    p: f64,
+    p: Option<f64>,
     #[serde(flatten)]
     doubt: Doubt,
 }
 
 /// How far a probability from draws can be trusted.
-#[derive(Serialize)]
+#[derive(Serialize, Default)]
 struct Doubt {
     #[serde(skip_serializing_if = "Option::is_none")]
     mcse: Option<f64>,
@@ -97,8 +97,8 @@ struct Doubt {
 #[derive(Serialize)]
 struct DecisionJson<'a> {
     loss: &'a str,
-    estimate: Number,
-    expected_loss: Number,
+    estimate: Option<Number>,
+    expected_loss: Option<Number>,
 }
 
 #[derive(Serialize)]
@@ -137,8 +137,8 @@ fn doubt(p: Probability) -> Doubt {
     Doubt { mcse: p.error, bound: bound_name(p) }
 }
 
-fn event(event: &str, p: Probability) -> EventJson<'_> {
-    EventJson { event, p: p.value, doubt: doubt(p) }
+fn event(event: &str, p: Option<Probability>) -> EventJson<'_> {
+    EventJson { event, p: p.map(|p| p.value), doubt: p.map(doubt).unwrap_or_default() }
 }
 
 fn intervals<'a>(row: &'a Row, index: usize, intervals: &Intervals) -> IntervalsJson<'a> {
@@ -187,7 +187,7 @@ pub struct Json<'a>(pub &'a Report<'a>);
 impl<'a> Json<'a> {
     fn posterior(&self, row: &'a Row) -> PosteriorJson<'a> {
         let (questions, summary) = (self.0.questions, row.summary.as_ref());
-        // Draws that are not all numbers have a null summary; a lone mode has none.
+        // A row without an answer has a null summary; a lone mode has none.
         let moment =
             |value: Option<f64>| (summary.is_some() || row.mode().is_none()).then_some(value.map(Number));
         PosteriorJson {
@@ -212,14 +212,14 @@ impl<'a> Json<'a> {
             probabilities: questions
                 .events
                 .iter()
-                .zip(&row.probabilities)
-                .map(|(asked, &p)| event(&asked.text, p))
+                .enumerate()
+                .map(|(i, asked)| event(&asked.text, row.probability(i)))
                 .collect(),
-            decisions: (questions.losses.iter().zip(&row.decisions))
-                .map(|((loss, _), best)| DecisionJson {
+            decisions: (questions.losses.iter().enumerate())
+                .map(|(i, (loss, _))| DecisionJson {
                     loss,
-                    estimate: Number(best.estimate),
-                    expected_loss: Number(best.expected_loss),
+                    estimate: row.decision(i).map(|best| Number(best.estimate)),
+                    expected_loss: row.decision(i).map(|best| Number(best.expected_loss)),
                 })
                 .collect(),
             rope: row.rope.map(|(p, verdict)| RopeJson {
@@ -262,7 +262,11 @@ impl Renderer for Json<'_> {
         let (relations, mut out) = (&self.0.relations, Vec::new());
         if !relations.events.is_empty() {
             out.extend(b"\n  ]");
-            write_list("probabilities", relations.events.iter().map(|(text, p)| event(text, *p)), &mut out);
+            write_list(
+                "probabilities",
+                relations.events.iter().map(|(text, p)| event(text, Some(*p))),
+                &mut out,
+            );
         }
         if let Some(comparison) = &relations.comparison {
             let arms = comparison.arms.iter().map(|(name, arm)| ArmJson {

@@ -7,9 +7,10 @@ use credint_core::draws::{Chains, HpdRule};
 
 use super::Source;
 use crate::args::{self, HpdChoice};
+use crate::column::{Column, Input};
 use crate::error::{Error, Result, excerpt, refuse, suggestion};
 use crate::input::draws::{Run, read};
-use crate::posterior::{Body, Column, Method, Posterior, Role};
+use crate::posterior::{Body, Method, Posterior, Role};
 use crate::question::{Questions, is_same_name};
 use crate::render::counted;
 use crate::report::About;
@@ -101,19 +102,43 @@ pub fn draws(arguments: &args::Draws, questions: &Questions) -> Result<Source> {
             chains.total()
         ));
     }
+    for (name, values) in run.columns.iter().filter(|(name, _)| angles.matches(name)) {
+        run.warnings.extend(check_radians(name, values)?);
+    }
     let rule = match arguments.hpd {
         HpdChoice::Auto => HpdRule::Auto,
         HpdChoice::Interval => HpdRule::Interval,
         HpdChoice::Region => HpdRule::Region,
     };
     let posterior = |(name, values): (String, Vec<f64>)| {
-        let mut column = Box::new(Column::new(values, chains.clone(), rule));
-        column.is_angle = angles.matches(&name);
+        let input = Input { values, is_angle: angles.matches(&name), ..Input::default() };
+        let column = Box::new(Column::new(input, chains.clone(), rule));
         let role = if is_shown(&name) { Role::Main } else { Role::Hidden };
         let is_needed = role == Role::Main || used.iter().any(|used| is_same_name(used, &name));
         is_needed.then(|| Posterior { role, ..Posterior::new(name, Body::Draws(column), Method::Draws, 0) })
     };
     Ok(Source::of(about, run.columns.into_iter().filter_map(posterior).collect(), run.warnings))
+}
+
+/// Refuses angles that look like degrees, and warns of those that might be.
+fn check_radians(name: &str, angles: &[f64]) -> Result<Option<String>> {
+    /// An angle that a sampler leaves free may stray over the end of one turn, but seldom this far.
+    const FARTHEST: f64 = 1.5 * std::f64::consts::TAU;
+    /// Such angles still point one way. Degrees that are read as radians point every way.
+    const LEAST_AGREEMENT: f64 = 0.5;
+    let finite = || angles.iter().copied().filter(|angle| angle.is_finite());
+    let largest = finite().map(f64::abs).fold(0.0, f64::max);
+    if largest <= FARTHEST {
+        return Ok(None);
+    }
+    let message = format!(
+        "--circular takes radians, but `{}` reaches {:.4}; if it is in degrees, multiply the column by pi/180",
+        excerpt(name),
+        Brief(largest)
+    );
+    let agreement =
+        finite().map(f64::sin).sum::<f64>().hypot(finite().map(f64::cos).sum()) / finite().count() as f64;
+    if agreement < LEAST_AGREEMENT { Err(Error::input(message)) } else { Ok(Some(message)) }
 }
 
 fn burn_in(run: &mut Run, text: &str) -> Result<()> {

@@ -212,20 +212,13 @@ impl Reader<'_> {
     ) -> Result<Shared> {
         self.method = Method::Quadrature;
         let term = self.syntax.function_of(arguments.tree(0)?, &["x"])?;
-        let mut hints: Vec<f64> =
+        let hints: Vec<f64> =
             hints.iter().map(|(_, hint)| self.syntax.constant(hint)).collect::<Result<_>>()?;
-        // A spike usually sits at a number that is added to x or taken from it.
-        for part in term.parts() {
-            if let Term::Binary(Operator::Add | Operator::Subtract, left, right) = part
-                && let (Term::Constant(centre), Term::Variable(_))
-                | (Term::Variable(_), Term::Constant(centre)) = (&**left, &**right)
-            {
-                hints.push(if part.at(*centre) == 0.0 { *centre } else { -centre });
-            }
-        }
         let term = if needs_log { Term::unary(Function::Log, term) } else { term };
+        let (lower, upper) = (arguments.number(1)?, arguments.number(2)?);
+        let on_jets = term.clone();
         let density =
-            LogDensity::from_jets(move |x| term.at(x), arguments.number(1)?, arguments.number(2)?, &hints);
+            LogDensity::from_expression(move |x| on_jets.at(x), |x| term.at(x), lower, upper, &hints);
         Ok(Arc::new(arguments.check(density)?.with_formula(Formula::Text(self.syntax.text_of(tree).into()))))
     }
 

@@ -4,6 +4,7 @@ mod arguments;
 mod distribution;
 mod lexer;
 mod loss;
+mod number;
 mod parser;
 mod print;
 mod term;

@@ -1,9 +1,6 @@
 //! Expressions whose names have been resolved, ready to evaluate.
 
-use std::cmp::Ordering;
-
-use credint_core::Jet;
-
+use super::number::Number;
 use super::parser::{Node, Syntax, Tree};
 use crate::error::{Result, suggestion};
 
@@ -27,6 +24,11 @@ pub enum Operator {
 }
 
 impl Operator {
+    /// Whether its result is true or false.
+    pub fn is_logical(self) -> bool {
+        self.is_comparison() || matches!(self, Self::And | Self::Or)
+    }
+
     pub fn is_comparison(self) -> bool {
         matches!(
             self,
@@ -48,6 +50,8 @@ pub enum Function {
     Cos,
     Logit,
     Invlogit,
+    /// An angle as a turn from −π to π. It has no name: terms about angles are rewritten to use it.
+    ShorterWay,
 }
 
 const FUNCTIONS: [(&str, Function); 12] = [
@@ -73,69 +77,6 @@ pub enum Term {
     Unary(Function, Box<Term>),
     Binary(Operator, Box<Term>, Box<Term>),
 }
-
-/// What a term is evaluated in: doubles for data and draws, and jets for exact posteriors.
-pub trait Number: Copy + From<f64> {
-    fn unary(self, function: Function) -> Self;
-    fn binary(self, operator: Operator, other: Self) -> Self;
-}
-
-macro_rules! number {
-    ($type:ty, $power:ident, $is_above:expr, $min:expr, $logit:expr, $invlogit:expr) => {
-        impl Number for $type {
-            #[inline]
-            fn unary(self, function: Function) -> Self {
-                match function {
-                    Function::Negate => -self,
-                    Function::Exp => self.exp(),
-                    Function::Log => self.ln(),
-                    Function::Log10 => self.log10(),
-                    Function::Log1p => self.ln_1p(),
-                    Function::Sqrt => self.sqrt(),
-                    Function::Abs => self.abs(),
-                    Function::Sin => self.sin(),
-                    Function::Cos => self.cos(),
-                    Function::Logit => $logit(self),
-                    Function::Invlogit => $invlogit(self),
-                }
-            }
-
-            #[inline]
-            fn binary(self, operator: Operator, other: Self) -> Self {
-                let (is_above, min): (fn(Self, Self) -> Self, fn(Self, Self) -> Self) = ($is_above, $min);
-                let differs = |a: Self, b: Self| is_above(a, b) + is_above(b, a);
-                match operator {
-                    Operator::Add => self + other,
-                    Operator::Subtract => self - other,
-                    Operator::Multiply => self * other,
-                    Operator::Divide => self / other,
-                    Operator::Power => self.$power(other),
-                    Operator::Min => min(self, other),
-                    Operator::Max => -min(-self, -other),
-                    Operator::Less => is_above(other, self),
-                    Operator::AtMost => 1.0 - is_above(self, other),
-                    Operator::Greater => is_above(self, other),
-                    Operator::AtLeast => 1.0 - is_above(other, self),
-                    Operator::Equal => 1.0 - differs(self, other),
-                    Operator::Unequal => differs(self, other),
-                    Operator::And => differs(self, 0.0.into()) * differs(other, 0.0.into()),
-                    Operator::Or => {
-                        is_above(differs(self, 0.0.into()) + differs(other, 0.0.into()), 0.0.into())
-                    }
-                }
-            }
-        }
-    };
-}
-number!(
-    f64,
-    powf,
-    |a, b| a.partial_cmp(&b).map_or(f64::NAN, |order| f64::from(u8::from(order == Ordering::Greater))),
-    |a, b| if a <= b || a.is_nan() { a } else { b },
-    |p: f64| (p / (1.0 - p)).ln(),
-    |x: f64| 1.0 / (1.0 + (-x).exp())
-);
-number!(Jet, pow, |a, b| (a - b).step(), |a, b| a.min(b), Jet::logit, Jet::invlogit);
 
 impl Term {
     pub fn unary(function: Function, inner: Self) -> Self {
@@ -207,6 +148,29 @@ impl Term {
     /// A copy with each variable replaced.
     pub fn substituted(&self, with: &impl Fn(usize) -> Self) -> Self {
         self.rewritten(&|part| if let Self::Variable(index) = part { Some(with(*index)) } else { None })
+    }
+
+    /// The slope and intercept, if the term is written as a straight line in its one variable.
+    pub fn line(&self) -> Option<(f64, f64)> {
+        match self {
+            Self::Constant(value) => Some((0.0, *value)),
+            Self::Variable(_) => Some((1.0, 0.0)),
+            Self::Unary(Function::Negate, inner) => {
+                inner.line().map(|(slope, intercept)| (-slope, -intercept))
+            }
+            Self::Unary(..) => None,
+            Self::Binary(operator, left, right) => match (operator, left.line()?, right.line()?) {
+                (Operator::Add, a, b) => Some((a.0 + b.0, a.1 + b.1)),
+                (Operator::Subtract, a, b) => Some((a.0 - b.0, a.1 - b.1)),
+                (Operator::Multiply, a, (0.0, factor)) | (Operator::Multiply, (0.0, factor), a) => {
+                    Some((a.0 * factor, a.1 * factor))
+                }
+                (Operator::Divide, a, (0.0, divisor)) if divisor != 0.0 => {
+                    Some((a.0 / divisor, a.1 / divisor))
+                }
+                _ => None,
+            },
+        }
     }
 
     pub fn is_event(&self) -> bool {

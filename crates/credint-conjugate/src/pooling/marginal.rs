@@ -55,6 +55,19 @@ impl<M: Poolable> Marginal<M> {
         self.distinct.len()
     }
 
+    /// The number of groups whose count is not at an extreme.
+    pub fn informative_groups(&self) -> f64 {
+        self.distinct.iter().filter(|(k, n, _)| M::unit_variance(k / n) > 0.0).map(|group| group.2).sum()
+    }
+
+    /// The centre from which the likelihood is a straight line at this size, and how fast it falls.
+    pub fn straight_tail(&self, ln_size: f64) -> Option<(f64, f64)> {
+        let groups = self.distinct.iter().map(|group| group.2).sum();
+        let count = self.distinct.iter().map(|&(count, _, groups)| count * groups).sum();
+        let smallest = self.distinct.iter().map(|group| group.1).fold(f64::INFINITY, f64::min);
+        M::straight_tail(ln_size.exp(), groups, count, smallest)
+    }
+
     pub fn ln_likelihood(&self, centre: f64, ln_size: f64) -> f64 {
         let of_group = M::ln_marginal(centre, ln_size.exp());
         self.distinct.iter().map(|&(count, size, groups)| groups * of_group(count, size)).sum()

@@ -3,12 +3,14 @@
 //! The population is a beta or a gamma with a *centre* (its mean's logit or log) and a *size* (a + b, or the shape).
 
 mod empirical;
+mod grid;
+mod group;
 mod hierarchical;
 mod marginal;
 
 use credint_core::numeric::special::ln_rising_excess;
 use credint_core::simulate::Generator;
-use credint_core::{Beta, Gamma, Point, Result};
+use credint_core::{Beta, Gamma, Jet, Result};
 pub use empirical::{Empirical, completely_pooled};
 pub use hierarchical::Hierarchy;
 
@@ -37,11 +39,20 @@ pub trait Poolable: CountModel {
     /// The population's sd on the scale of the centre.
     fn spread(centre: f64, size: f64) -> f64;
 
-    /// A member's log density, relative to that at any reference, is these two powers times [`Self::terms`].
-    fn powers(member: &Self::Family) -> [f64; 2];
+    /// Where the marginal likelihood of `groups` becomes a straight line in the centre, and how fast it then falls.
+    ///
+    /// None if it has died away by then. The groups have `count` events in all, and none is smaller than `smallest`.
+    fn straight_tail(size: f64, groups: f64, count: f64, smallest: f64) -> Option<(f64, f64)>;
 
-    /// The two terms at `x`, each with its derivative.
-    fn terms(x: Point, reference: f64) -> [(f64, f64); 2];
+    /// A member's log density on the scale of the centre, relative to that at any reference, is these two weights
+    /// times [`Self::terms`].
+    fn weights(member: &Self::Family) -> [f64; 2];
+
+    /// The two terms at `x`.
+    fn terms(x: Jet, reference: f64) -> [Jet; 2];
+
+    /// The same weights for the derivative of the parameter by the centre.
+    const JACOBIAN: [f64; 2];
 }
 
 /// The parameter itself, or with a `size` a count drawn at it.
@@ -83,14 +94,19 @@ impl Poolable for Trials {
         (size * Self::mean_at(centre) * Self::mean_at(-centre)).sqrt().recip()
     }
 
-    fn powers(member: &Beta) -> [f64; 2] {
-        [member.a() - 1.0, member.b() - 1.0]
+    fn straight_tail(_: f64, _: f64, _: f64, _: f64) -> Option<(f64, f64)> {
+        None
     }
 
-    fn terms(x: Point, reference: f64) -> [(f64, f64); 2] {
-        let rest = Point::ONE - x;
-        [((x / reference).ln(), 1.0 / x.get()), ((rest / (Point::ONE - reference)).ln(), -1.0 / rest.get())]
+    fn weights(member: &Beta) -> [f64; 2] {
+        [member.a(), member.b()]
     }
+
+    fn terms(x: Jet, reference: f64) -> [Jet; 2] {
+        [(x / reference).ln(), ((1.0 - x) / (1.0 - Jet::from(reference))).ln()]
+    }
+
+    const JACOBIAN: [f64; 2] = [1.0, 1.0];
 }
 
 /// The hyperprior is uniform on the log of the mean, and half-Cauchy on the coefficient of variation 1/√shape.
@@ -122,11 +138,19 @@ impl Poolable for Counts {
         size.sqrt().recip()
     }
 
-    fn powers(member: &Gamma) -> [f64; 2] {
-        [member.shape() - 1.0, member.rate()]
+    /// Once the population's rate is nothing beside any exposure, a larger mean changes no group's posterior.
+    fn straight_tail(size: f64, groups: f64, count: f64, smallest: f64) -> Option<(f64, f64)> {
+        const NOTHING: f64 = 1e-8;
+        Some(((size * (count + groups * size + 1.0) / (NOTHING * smallest)).ln(), groups * size))
     }
 
-    fn terms(x: Point, reference: f64) -> [(f64, f64); 2] {
-        [((x / reference).ln(), 1.0 / x.get()), (-x.minus(reference), -1.0)]
+    fn weights(member: &Gamma) -> [f64; 2] {
+        [member.shape(), member.rate()]
     }
+
+    fn terms(x: Jet, reference: f64) -> [Jet; 2] {
+        [(x / reference).ln(), reference - x]
+    }
+
+    const JACOBIAN: [f64; 2] = [1.0, 0.0];
 }

@@ -126,8 +126,10 @@ impl Design {
     }
 
     /// The products of all centred columns with each other, the response last.
-    pub(super) fn gram(&self) -> DMatrix<f64> {
+    pub(super) fn gram(&self) -> Result<DMatrix<f64>> {
         let width = self.columns.len();
+        // The lasso factorises a part of it, which may be nearly the whole.
+        check::memory(width * (3 * width + 2 * BLOCK))?;
         let mut gram = DMatrix::zeros(width, width);
         for rows in self.blocks(BLOCK) {
             let mut values = Vec::with_capacity(rows.len() * width);
@@ -146,15 +148,17 @@ impl Design {
             }
         }
         gram.fill_lower_triangle_with_upper_triangle();
-        gram
+        Ok(gram)
     }
 
     /// R of the QR factorisation of the centred columns, the response last. Unlike the Gram matrix, it does not
     /// square the condition number.
-    pub(super) fn triangle(&self) -> DMatrix<f64> {
+    pub(super) fn triangle(&self) -> Result<DMatrix<f64>> {
         let width = self.columns.len();
+        let block = BLOCK.max(4 * width);
+        check::memory(width * (self.rows().min(width + block) + self.rows().min(width)))?;
         let mut triangle = DMatrix::zeros(0, width);
-        for rows in self.blocks(BLOCK.max(4 * width)) {
+        for rows in self.blocks(block) {
             let kept = triangle.nrows();
             let mut stacked = triangle.resize_vertically(kept + rows.len(), 0.0);
             for (j, column) in self.columns.iter().enumerate() {
@@ -162,7 +166,7 @@ impl Design {
             }
             triangle = stacked.qr().unpack_r();
         }
-        triangle
+        Ok(triangle)
     }
 }
 

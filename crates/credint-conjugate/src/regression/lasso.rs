@@ -44,7 +44,7 @@ impl Lasso {
                 ),
             },
         };
-        let (gram, count) = (design.gram(), design.names().len());
+        let (gram, count) = (design.gram()?, design.names().len());
         let products = gram.view((0, count), (count, 1)).column(0).into_owned();
         let mut problem = Problem {
             gram: gram.resize(count, count, 0.0),

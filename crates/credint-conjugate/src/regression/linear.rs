@@ -41,10 +41,12 @@ pub(super) struct Singular {
 
 impl Singular {
     pub fn of(design: &Design) -> Result<Self> {
-        let (triangle, count) = (design.triangle(), design.names().len());
+        let (triangle, count) = (design.triangle()?, design.names().len());
         let response = triangle.column(count).into_owned();
         let (mut basis, mut directions, mut residual) = (Vec::new(), Vec::new(), response.clone());
         if count > 0 {
+            // A copy of the triangle, both sets of singular vectors, their sorted copies and the basis.
+            check::memory(6 * count * triangle.nrows())?;
             let svd =
                 triangle.columns(0, count).into_owned().try_svd(true, true, f64::EPSILON, 200 * count + 1000);
             let Some((Some(left), values, Some(right))) =
@@ -87,7 +89,7 @@ impl LinearFit {
                 "a flat prior needs {needed} rows for this model, but there are {rows}; give a normal or Laplace prior"
             )));
         }
-        let triangle = design.triangle();
+        let triangle = design.triangle()?;
         let is_dependent =
             |j: usize| triangle[(j, j)].abs() <= 1e-11 * triangle.column(j).norm() + 8.0 * design.rounding(j);
         if let Some(j) = (0..count).find(|&j| is_dependent(j)) {
@@ -107,6 +109,7 @@ impl LinearFit {
                 triangle[(count, count)].powi(2) / 2.0,
             )?),
         };
+        check::memory(2 * count * count)?;
         let inverse =
             triangle.view((0, 0), (count, count)).solve_upper_triangular(&DMatrix::identity(count, count));
         let directions = (0..count).map(|i| (1.0, triangle[(i, count)])).collect();

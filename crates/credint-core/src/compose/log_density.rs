@@ -1,17 +1,18 @@
 use std::sync::{Arc, OnceLock};
 
-use super::{branches, search};
+use super::{branches, search, survey};
 use crate::numeric::{Mesh, landmarks, local};
 use crate::univariate::{cached_landscape, quantiles_from_landmarks};
 use crate::{
-    Brief, Error, Formula, Jet, Point, Result, Support, Tails, Tangent, Univariate, check, hpd, moments,
+    Brief, Enclosure, Error, Formula, Jet, Point, Result, Support, Tails, Tangent, Univariate, check, hpd,
+    moments,
 };
 
 /// A distribution given by the log of an unnormalised density. It is normalised once, by quadrature.
 ///
-/// The search for the mass looks at 512 even steps of a finite range, and at steps of 9% of |x| from 0.01 to 1000,
-/// coarser beyond. A peak is found if its flanks show at one of those points. Give a hint near any spike
-/// that is narrower than that and sits on a broad background.
+/// [`Self::from_expression`] finds every peak, however narrow. The other constructors see the function only at
+/// points: 512 even steps of a finite range, and steps of 9% of |x| from 0.01 to 1000, coarser beyond. They find a
+/// peak if its flanks show at one of those, and need a hint near any narrower spike that sits on a broad background.
 ///
 /// ```
 /// # use credint_core::{LogDensity, Mass, Univariate};
@@ -51,7 +52,8 @@ impl LogDensity {
         let height = Arc::new(move |x: Point| local::ln_density_near_bound(support, x, &ln_density));
         let for_slope = height.clone();
         let mesh = Self::probe(lower, upper, hints, &*height)?;
-        Self::build(mesh, Arc::new(move |x| local::tangent(support, &[], x, &*for_slope)), Some(height))
+        let tangent = move |x| local::tangent(support, &[], x, &*for_slope);
+        Self::build(mesh, &[], Arc::new(tangent), Some(height))?.confirmed()
     }
 
     /// From a function on [`Jet`]s, whose exact slopes and kinks give the last digits of modes and edges.
@@ -62,16 +64,61 @@ impl LogDensity {
         hints: &[f64],
     ) -> Result<Self> {
         let probed = Self::probe(lower, upper, hints, &|x| ln_density(x.into()).get())?;
-        let mesh = Mesh::new(lower, upper, branches::breaks_on(&probed, &ln_density)?, probed.marks);
-        Self::on_mesh(mesh, move |x| {
+        Self::on_jets(probed, &[], ln_density)
+    }
+
+    /// From one expression, evaluated on [`Jet`]s and on [`Enclosure`]s. Its bounds lead the search to all the mass.
+    ///
+    /// ```
+    /// # use credint_core::{Enclosure, Jet, LogDensity, Univariate};
+    /// // Half of the mass is in a spike at 1/3 that is a billionth wide.
+    /// const HEIGHT: f64 = 1e9 / 1.772_453_850_905_516;
+    /// let at = |x: Jet| (1.0 + HEIGHT * (-((x - 1.0 / 3.0) * 1e9).pow(2.0)).exp()).ln();
+    /// let over = |x: Enclosure| {
+    ///     let z = (x - (1.0 / 3.0).into()) * 1e9.into();
+    ///     ((-z.pow(2.0.into())).exp() * HEIGHT.into() + 1.0.into()).ln()
+    /// };
+    /// let density = LogDensity::from_expression(at, over, 0.0, 1.0, &[])?;
+    /// assert!((density.cdf(0.5) - 0.75).abs() < 1e-12);
+    /// # Ok::<(), credint_core::Error>(())
+    /// ```
+    pub fn from_expression(
+        ln_density: impl Fn(Jet) -> Jet + Send + Sync + 'static,
+        enclose: impl Fn(Enclosure) -> Enclosure,
+        lower: f64,
+        upper: f64,
+        hints: &[f64],
+    ) -> Result<Self> {
+        let probed = Self::probe(lower, upper, hints, &|x| ln_density(x.into()).get())?;
+        let probes = landmarks::tidy([&[lower], &probed.marks[..], &[upper]].concat());
+        let resolving = survey::resolving_marks(&probes, &|x| ln_density(x.into()).get(), &enclose)?;
+        let mesh = Mesh::new(lower, upper, [], [&probed.marks[..], &resolving].concat());
+        Self::on_jets(mesh, &resolving, ln_density)
+    }
+
+    fn on_jets(
+        mesh: Mesh,
+        resolving: &[f64],
+        ln_density: impl Fn(Jet) -> Jet + Send + Sync + 'static,
+    ) -> Result<Self> {
+        let (lower, upper) = mesh.range();
+        let mesh = Mesh::new(lower.get(), upper.get(), branches::breaks_on(&mesh, &ln_density)?, mesh.marks);
+        let tangent = move |x| {
             let y = ln_density(Jet::variable(x, 1.0));
             Tangent { ln_density: y.get(), slope: y.slope() }
-        })
+        };
+        Self::build(mesh, resolving, Arc::new(tangent), None)?.confirmed()
+    }
+
+    /// Fails unless a second integral, on other nodes, finds the same total.
+    fn confirmed(self) -> Result<Self> {
+        self.expect(&|_| 1.0, &[]).map_err(|_| Error::Accuracy("the density's integral"))?;
+        Ok(self)
     }
 
     /// From a function with its slope, and a mesh whose marks lie near every peak, so that no search is needed.
     pub fn on_mesh(mesh: Mesh, tangent: impl Fn(Point) -> Tangent + Send + Sync + 'static) -> Result<Self> {
-        Self::build(mesh, Arc::new(tangent), None)
+        Self::build(mesh, &[], Arc::new(tangent), None)
     }
 
     /// Attaches the description that [`Univariate::formula`] returns.
@@ -112,8 +159,10 @@ impl LogDensity {
         }
     }
 
+    /// The peaks are sought on `mesh`. Every one of the `resolving` marks is kept for the integral.
     fn build(
         mesh: Mesh,
+        resolving: &[f64],
         unnormalised: Arc<dyn Fn(Point) -> Tangent + Send + Sync>,
         height: Option<Arc<dyn Fn(Point) -> f64 + Send + Sync>>,
     ) -> Result<Self> {
@@ -133,11 +182,11 @@ impl LogDensity {
             sd: None,
             landscape: OnceLock::new(),
         };
-        this.normalise()?;
+        this.normalise(resolving)?;
         Ok(this)
     }
 
-    fn normalise(&mut self) -> Result<()> {
+    fn normalise(&mut self, resolving: &[f64]) -> Result<()> {
         let (lower, upper) = self.frame.range();
         let marks = &self.landmarks;
         let cell_masses = marks
@@ -150,9 +199,13 @@ impl LogDensity {
                 "it is zero or infinite wherever the search looked; give a point where it has mass as a hint",
             );
         }
-        let mesh =
-            Mesh::new(lower.get(), upper.get(), self.frame.breaks.iter().copied(), landmarks::sparse(marks))
-                .graded();
+        let mesh = Mesh::new(
+            lower.get(),
+            upper.get(),
+            self.frame.breaks.iter().copied(),
+            [&landmarks::sparse(marks), resolving].concat(),
+        )
+        .graded();
         let integrand = |x: Point, ln_step: f64| (self.ln_density_at(x) - shift + ln_step).exp();
         let grows_outward = [(lower, -1e290), (upper, 1e290)]
             .iter()

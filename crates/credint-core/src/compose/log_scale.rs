@@ -47,9 +47,13 @@ impl LogAxis {
     }
 
     /// The t at `x`.
-    pub fn coordinate(self, x: Point) -> f64 {
-        let ln_distance = |bound: f64| if bound.is_finite() { x.minus(bound).abs().ln() } else { 0.0 };
+    pub fn coordinate_of(self, x: Jet) -> Jet {
+        let ln_distance = |bound: f64| if bound.is_finite() { (x - bound).abs().ln() } else { 0.0.into() };
         ln_distance(self.lower) - ln_distance(self.upper)
+    }
+
+    fn coordinate(self, x: Point) -> f64 {
+        self.coordinate_of(x.into()).get()
     }
 
     /// The t, on this side of zero, beyond which doubles no longer resolve x.

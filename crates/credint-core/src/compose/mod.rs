@@ -12,6 +12,7 @@ mod pair;
 mod pins;
 mod preimages;
 mod search;
+mod survey;
 mod transformed;
 mod truncated;
 

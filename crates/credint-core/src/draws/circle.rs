@@ -59,6 +59,11 @@ impl Circle {
     }
 }
 
+/// The same turn taken the shorter way round, from −π up to π.
+pub fn shorter_way(angle: f64) -> f64 {
+    into_turn(angle, -PI)
+}
+
 /// The same angle within one turn from `start`.
 fn into_turn(angle: f64, start: f64) -> f64 {
     angle - TAU * ((angle - start) / TAU).floor()

@@ -15,6 +15,7 @@ use std::sync::{Arc, OnceLock};
 
 pub use chains::Chains;
 use circle::Circle;
+pub use circle::shorter_way;
 pub use diagnostics::{Diagnostics, IntervalErrors};
 pub(crate) use ragged::Ragged;
 pub use share::{Bound, Probability};
@@ -108,6 +109,21 @@ impl Draws {
         Ok(Self { circle: Some(circle), ..Self::new(&unwrapped, chains)? })
     }
 
+    /// Whether the draws are angles.
+    pub fn is_circular(&self) -> bool {
+        self.circle.is_some()
+    }
+
+    /// The same draws as numbers on a line, each moved by whole turns to within half a turn of `centre`.
+    pub fn unwrapped_about(&self, centre: f64) -> Result<Self> {
+        // A draw with no weight is not among the sorted ones, and may be anywhere.
+        let mut values = vec![centre; self.chains.total()];
+        for (&value, &index) in self.sorted.values().iter().zip(self.sorted.order()) {
+            values[index as usize] = centre + shorter_way(value - centre);
+        }
+        Ok(Self::new(&values, self.chains.clone())?.with_rule(self.rule))
+    }
+
     /// Changes how the HPD is found.
     pub fn with_rule(self, rule: HpdRule) -> Self {
         Self { rule, valleys: OnceLock::new(), ..self }
@@ -171,7 +187,8 @@ impl Draws {
         })
     }
 
-    fn wrap(&self, x: f64) -> f64 {
+    /// For angles, the same angle in the draws' own range. Otherwise the number itself.
+    pub fn wrap(&self, x: f64) -> f64 {
         self.circle.map_or(x, |circle| circle.wrap(x))
     }
 }

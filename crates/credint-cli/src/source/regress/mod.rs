@@ -1,5 +1,6 @@
 //! `regress`: a linear regression, with ridge or the lasso as a prior.
 
+mod formula;
 mod terms;
 
 use std::sync::Arc;

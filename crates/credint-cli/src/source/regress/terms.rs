@@ -1,11 +1,13 @@
 //! A regression's formula, and the table's columns that it stands for.
 
 use credint_conjugate::regression::Design;
+use credint_core::check;
 
+use super::formula;
 use crate::args::Regress;
 use crate::error::{Error, Result, excerpt, refuse, suggestion};
 use crate::input::{Column, Field, Label, Matrix, Request, Rows, Schema, Table, names_in};
-use crate::syntax::split_list;
+use crate::syntax::{Node, Syntax, split_list};
 
 /// The most rows times predictors, once text columns have become indicators.
 const MOST_VALUES: usize = 400_000_000;
@@ -16,6 +18,8 @@ struct Factor {
     field: Field,
     /// The column that holds the levels, and their texts in alphabetical order. The first is the baseline.
     levels: Option<(usize, Vec<String>)>,
+    /// A comparison, which has the two levels false and true.
+    is_logical: bool,
 }
 
 /// A predictor: each factor in its product, with the level that it indicates.
@@ -48,21 +52,34 @@ impl Factor {
         } else {
             Field::Number(Column::at(schema, index, false))
         };
-        Self { name: schema.names[index].clone(), field, levels: is_level.then(|| (index, Vec::new())) }
+        Self {
+            name: schema.names[index].clone(),
+            field,
+            levels: is_level.then(|| (index, Vec::new())),
+            is_logical: false,
+        }
     }
 
     fn new(schema: &Schema, text: &str) -> Result<Self> {
         let declared = inside(text, "factor").or(inside(text, "C"));
-        if let Ok(index) = schema.find(declared.unwrap_or(text).trim_matches('`')) {
-            return Ok(Self::column(schema, index, declared.is_some()));
-        } else if split_list(text, '*').len() > 1 {
-            refuse!(
-                "`{}` could be a product, or that and its factors; write a + b + a:b, or I(a*b)",
-                excerpt(text)
-            );
+        if let Ok(index) = schema.find(text) {
+            return Ok(Self::column(schema, index, false));
+        } else if let Some(Ok(index)) = declared.map(|name| schema.find(name.trim_matches('`'))) {
+            return Ok(Self::column(schema, index, true));
         }
-        let column = Column::new(schema, inside(text, "I").or(declared).unwrap_or(text), false)?;
-        Ok(Self { name: text.into(), field: Field::Number(column), levels: None })
+        let expression = inside(text, "I").or(declared).unwrap_or(text);
+        let factor = Self::number(text, Column::new(schema, expression, false)?);
+        let is_logical = Syntax::parse(expression).is_ok_and(
+            |syntax| matches!(syntax.root.node, Node::Binary(operator, ..) if operator.is_logical()),
+        );
+        if declared.is_some() && !is_logical {
+            refuse!("`{}` makes levels of an expression, but only a column can have them", excerpt(text));
+        }
+        Ok(Self { is_logical, ..factor })
+    }
+
+    fn number(name: &str, column: Column) -> Self {
+        Self { name: name.into(), field: Field::Number(column), levels: None, is_logical: false }
     }
 
     fn indices(&self) -> Vec<usize> {
@@ -75,65 +92,20 @@ impl Factor {
 
 /// The factors, the response first, and each term as positions among them.
 fn parse(schema: &Schema, response: &str, predictors: &str) -> Result<(Vec<Factor>, Vec<Vec<usize>>)> {
-    let response = Factor {
-        name: response.into(),
-        field: Field::Number(Column::new(schema, inside(response, "I").unwrap_or(response), false)?),
-        levels: None,
+    let response =
+        Factor::number(response, Column::new(schema, inside(response, "I").unwrap_or(response), false)?);
+    let taken = response.indices();
+    let is_predictor = |&(index, name): &(usize, &String)| {
+        !taken.contains(&index) && !["", "Unnamed: 0"].contains(&name.as_str())
     };
-    let (taken, mut factors, mut terms) = (response.indices(), vec![response], indexmap::IndexSet::new());
-    let mut positions = std::collections::HashMap::new();
-    let mut position = |factor: Factor| {
-        *positions.entry(factor.name.clone()).or_insert_with(|| {
-            factors.push(factor);
-            factors.len() - 1
-        })
-    };
-    for added in split_list(predictors, '+') {
-        let signed = if schema.find(added).is_ok() { vec![added] } else { split_list(added, '-') };
-        for (i, text) in signed.into_iter().enumerate() {
-            let found: Vec<Vec<usize>> = match (text, i) {
-                ("1", 0) => Vec::new(),
-                ("0" | "1", _) => {
-                    refuse!("a regression always has an intercept, so the formula cannot remove it")
-                }
-                ("", _) => refuse!("the formula has an empty term; write it as 'y ~ a + b'"),
-                (".", _) => {
-                    let others = (0..schema.names.len()).filter(|index| {
-                        !taken.contains(index) && !["", "Unnamed: 0"].contains(&schema.names[*index].as_str())
-                    });
-                    others
-                        .map(|index| {
-                            schema
-                                .find(&schema.names[index])
-                                .map(|_| vec![position(Factor::column(schema, index, false))])
-                                .map_err(Error::input)
-                        })
-                        .collect::<Result<_>>()?
-                }
-                _ => {
-                    let parts = if schema.find(text).is_ok() { vec![text] } else { split_list(text, ':') };
-                    vec![
-                        parts
-                            .into_iter()
-                            .map(|part| Factor::new(schema, part).map(&mut position))
-                            .collect::<Result<_>>()?,
-                    ]
-                }
-            };
-            if i == 0 {
-                terms.extend(found);
-            } else {
-                terms.retain(|term| !found.contains(term));
-            }
-        }
-    }
-    // A factor that was taken out again must not be read, or its missing cells would cost rows.
-    let mut used = vec![false; factors.len()];
-    terms.iter().flatten().for_each(|&factor| used[factor] = true);
-    for (factor, _) in factors.iter_mut().zip(used).skip(1).filter(|(_, is_used)| !is_used) {
-        (factor.field, factor.levels) = (Field::Number(Column::constant(0.0)), None);
-    }
-    Ok((factors, terms.into_iter().collect()))
+    let others: Vec<&str> =
+        schema.names.iter().enumerate().filter(is_predictor).map(|(_, name)| name.as_str()).collect();
+    let mut texts = indexmap::IndexSet::new();
+    let mut position = |text| 1 + texts.insert_full(text).0;
+    let terms = formula::terms(schema, &others, predictors)?;
+    let terms = terms.into_iter().map(|term| term.into_iter().map(&mut position).collect()).collect();
+    let factors = [Ok(response)].into_iter().chain(texts.into_iter().map(|text| Factor::new(schema, text)));
+    Ok((factors.collect::<Result<_>>()?, terms))
 }
 
 pub fn read(arguments: &Regress) -> Result<Read> {
@@ -145,8 +117,7 @@ pub fn read(arguments: &Regress) -> Result<Read> {
             excerpt(&arguments.formula)
         );
     };
-    let listed = split_list(predictors, '+').into_iter().flat_map(|term| split_list(term, ':'));
-    let names = [response].into_iter().chain(listed).flat_map(names_in).filter(|name| name != ".").collect();
+    let names = [names_in(response), formula::names(predictors)].concat();
     let table = Table::open(
         &arguments.data,
         &Request { options: &arguments.file, names, needs_others: true, streams: false },
@@ -178,17 +149,22 @@ pub fn read(arguments: &Regress) -> Result<Read> {
     Ok(Read { design: terms.design(matrix.columns)?, file: terms.schema.file.clone(), warning, terms })
 }
 
-/// Each term's predictors: one for each combination of levels other than the baselines.
+/// Each term's predictors: one for each combination of levels, without the baselines that other terms stand for.
 fn expand(factors: &[Factor], terms: &[Vec<usize>], rows: usize) -> Result<Vec<Product>> {
     let mut all = Vec::new();
-    for term in terms {
+    for (number, term) in terms.iter().enumerate() {
         let mut products: Vec<Product> = vec![Vec::new()];
-        for &index in term {
-            let Factor { name, levels, .. } = &factors[index];
-            let levels: Vec<Option<usize>> =
-                levels.as_ref().map_or(vec![None], |(_, levels)| (1..levels.len()).map(Some).collect());
+        for (position, &index) in term.iter().enumerate() {
+            let Factor { name, levels, is_logical, .. } = &factors[index];
+            let has_baseline = || formula::has_baseline(terms, number, position);
+            let level_count = levels.as_ref().map(|(_, levels)| levels.len());
+            let levels: Vec<Option<usize>> = match level_count {
+                Some(count) => (usize::from(has_baseline())..count).map(Some).collect(),
+                None if *is_logical && !has_baseline() => vec![Some(0), Some(1)],
+                None => vec![None],
+            };
             let count = all.len() + products.len() * levels.len();
-            if levels.is_empty() {
+            if level_count == Some(1) {
                 refuse!("`{}` has only one level, so it cannot be a predictor", excerpt(name));
             } else if count > Design::MOST_PREDICTORS || count * rows > MOST_VALUES {
                 refuse!(
@@ -196,7 +172,7 @@ fn expand(factors: &[Factor], terms: &[Vec<usize>], rows: usize) -> Result<Vec<P
                     excerpt(name),
                     Design::MOST_PREDICTORS
                 );
-            } else if levels.len() + 1 == rows && rows > 3 {
+            } else if level_count == Some(rows) && rows > 3 {
                 refuse!(
                     "`{0}` has a different text in every row, so it names them; leave it out, as in 'y ~ . - {0}'",
                     excerpt(name)
@@ -227,13 +203,16 @@ impl Terms {
             (Factor { name, levels: Some((_, levels)), .. }, Some(level)) => {
                 format!("{name}[{}]", levels[level])
             }
-            (factor, _) => factor.name.clone(),
+            (factor, Some(level)) => format!("{}[{}]", factor.name, level == 1),
+            (factor, None) => factor.name.clone(),
         };
         product.iter().map(part).collect::<Vec<_>>().join(":")
     }
 
     fn design(&self, mut columns: Vec<Vec<f64>>) -> Result<Design> {
         let plain = |product: &Product| if let [(index, None)] = product[..] { Some(index) } else { None };
+        let computed_count = self.products.iter().filter(|product| plain(product).is_none()).count();
+        check::memory(computed_count * columns[0].len())?;
         let computed = |product: &Product| {
             (0..columns[0].len()).map(|row| value_of(product, |index| columns[index][row])).collect()
         };
@@ -252,9 +231,18 @@ impl Terms {
 
     /// Each text column's baseline, such as `group = control`.
     pub fn baselines(&self) -> Vec<String> {
+        let has_baseline = |&(index, _): &(usize, &Factor)| {
+            !self.products.iter().flatten().any(|&part| part == (index, Some(0)))
+        };
+        let baseline = |(_, factor): (usize, &Factor)| {
+            Some(format!("{} = {}", factor.name, factor.levels.as_ref()?.1.first()?))
+        };
         self.factors
             .iter()
-            .filter_map(|factor| Some(format!("{} = {}", factor.name, factor.levels.as_ref()?.1.first()?)))
+            .enumerate()
+            .filter(|(_, factor)| factor.levels.is_some())
+            .filter(has_baseline)
+            .filter_map(baseline)
             .collect()
     }
 

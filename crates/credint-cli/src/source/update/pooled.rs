@@ -6,7 +6,7 @@ use credint_conjugate::pooling::{Empirical, Hierarchy, Poolable, completely_pool
 use credint_conjugate::{Posterior, Prior};
 
 use super::observe::{Group, Observed};
-use super::updater::{Job, Updater};
+use super::updater::{Job, Updater, missing};
 use crate::batch;
 use crate::error::{Error, Result, refuse};
 use crate::posterior::{Link, Method, SharedJoint};
@@ -51,7 +51,7 @@ impl<M: Poolable> Job<'_, M> {
                     self.warnings.push("the groups determine the fitted prior only weakly, so the intervals are too narrow; use --prior hierarchical".into());
                 }
                 let prior = Prior::Conjugate(prior);
-                Ok(Box::new(move |group, emit| emit(wants.update(&prior, Method::Exact, group)?)))
+                Ok(Box::new(move |group, emit| emit(wants.update(&prior, Method::Exact, group))))
             }
             Empirical::Complete(merged) => {
                 self.without_bayes_factor()?;
@@ -92,7 +92,10 @@ impl<M: Poolable> Job<'_, M> {
     ) -> Updater<M> {
         let wants = self.wants;
         Box::new(move |group, emit| {
-            let mut posterior = wants.finish(of(&group.data)?, method, group)?;
+            let posterior = of(&group.data)
+                .map_err(Error::from)
+                .and_then(|posterior| wants.finish(posterior, method, group));
+            let mut posterior = posterior.unwrap_or_else(|error| missing(error, method, group));
             posterior.link = Link { part: Some((joint.clone(), group.number)), ..Link::default() };
             emit(posterior)
         })

@@ -11,7 +11,7 @@ use crate::args::{self, Format};
 use crate::batch::{self, Emit};
 use crate::error::{Error, Result, refuse};
 use crate::parallel::lock;
-use crate::posterior::{Body, Method, Origin, Posterior, Role, SharedJoint, blame};
+use crate::posterior::{Body, Method, Origin, Posterior, Role, SharedJoint};
 use crate::question::Questions;
 use crate::report::{About, PriorNote};
 use crate::source::Source;
@@ -20,6 +20,8 @@ use crate::syntax::option_number;
 use crate::warning::Worst;
 
 /// Emits a group's posteriors under one prior. Each is named by its part, if there are several.
+///
+/// A group that has no posterior is emitted as missing, so any error is that of `emit`.
 pub type Updater<S> = Box<dyn Fn(&Group<S>, Emit<'_, Posterior>) -> Result<()> + Send + Sync>;
 
 /// What the options ask of each update.
@@ -111,22 +113,15 @@ impl<'a, S: Statistic> Job<'a, S> {
             }
             let name = std::mem::take(&mut group.name);
             for (prior, updater) in updaters.iter().enumerate() {
-                let (mut data, mut is_emitting) = (describe.map(|describe| describe(&group.data)), false);
-                let updated = updater(&group, &mut |mut posterior| {
+                let mut data = describe.map(|describe| describe(&group.data));
+                updater(&group, &mut |mut posterior| {
                     posterior.name = full_name(&name, labels.get(prior), posterior.name);
                     posterior.prior = Some(prior);
                     posterior.link.stream = posterior.link.stream * updaters.len() + prior;
                     if data.is_some() {
                         posterior.origin.get_or_insert_default().data = data.take();
                     }
-                    emit(posterior).inspect_err(|_| is_emitting = true)
-                });
-                updated.map_err(|error| {
-                    if is_emitting {
-                        error
-                    } else {
-                        blame(&full_name(&name, labels.get(prior), String::new()), error)
-                    }
+                    emit(posterior)
                 })?;
             }
             Ok(())
@@ -164,13 +159,47 @@ impl Wants {
         prior: &credint_conjugate::Prior<M>,
         method: Method,
         group: &Group<M>,
-    ) -> Result<Posterior> {
-        let mut posterior = self.finish(prior.posterior(&group.data)?, method, group)?;
-        if let Some(null) = self.null {
-            posterior.origin.get_or_insert_default().ln_bayes_factor =
-                Some(prior.ln_bayes_factor(&group.data, null).map_err(about_null)?);
-        }
-        Ok(posterior)
+    ) -> Posterior {
+        let updated = || {
+            let mut posterior = self.finish(prior.posterior(&group.data)?, method, group)?;
+            if let Some(null) = self.null {
+                posterior.origin.get_or_insert_default().ln_bayes_factor =
+                    Some(prior.ln_bayes_factor(&group.data, null).map_err(about_null)?);
+            }
+            Ok(posterior)
+        };
+        updated().unwrap_or_else(|error| missing(error, method, group))
+    }
+
+    /// The marginals of a posterior with several parameters. The first `main` of them get a Bayes factor.
+    fn parts<S, P>(
+        self,
+        prior: Option<&Blend<P>>,
+        posterior: &Blend<P>,
+        main: usize,
+        group: &Group<S>,
+    ) -> Result<Vec<Posterior>>
+    where
+        P: Multivariate<Data = S> + Conjugate<S>,
+    {
+        let joint = self.joint.then(|| Arc::new(posterior.clone().joint(self.predict)) as SharedJoint);
+        let part = |(i, marginal): (usize, Shared)| {
+            let mut part =
+                Posterior::new(String::new(), Body::Distribution(marginal), Method::Exact, group.number);
+            part.link.part = joint.clone().map(|joint| (joint, i));
+            if let Some((prior, null)) = prior.zip(self.null).filter(|_| i < main) {
+                part.origin.get_or_insert_default().ln_bayes_factor =
+                    Some(prior.ln_bayes_factor(posterior, i, null).map_err(about_null)?);
+            }
+            Ok(part)
+        };
+        posterior
+            .marginals(self.predict)
+            .map_err(about_prediction)?
+            .into_iter()
+            .enumerate()
+            .map(part)
+            .collect()
     }
 
     #[inline]
@@ -195,6 +224,11 @@ impl Wants {
     }
 }
 
+/// Stands in for a group that has no posterior.
+pub fn missing<S>(error: Error, method: Method, group: &Group<S>) -> Posterior {
+    Posterior::new(String::new(), Body::Missing(error), method, group.number)
+}
+
 fn about_null(error: credint_core::Error) -> Error {
     Error::from(error).within("--bayes-factor")
 }
@@ -209,7 +243,7 @@ impl<M: Model> Job<'_, M> {
             (choose::<M>(text, self.words.jeffreys)?, self.wants);
         self.about.priors.push(note);
         self.warnings.extend(warning);
-        Ok(Box::new(move |group, emit| emit(wants.update(&prior, method, group)?)))
+        Ok(Box::new(move |group, emit| emit(wants.update(&prior, method, group))))
     }
 
     pub fn with_one_parameter(mut self, observed: Observed<M>) -> Result<Source> {
@@ -260,30 +294,19 @@ impl<S: Statistic> Job<'_, S> {
             self.about.priors.push(note);
             let parts = parts.clone();
             updaters.push(Box::new(move |group, emit| {
-                let posterior: Blend<P> = match &prior {
-                    Some(prior) => prior.posterior(&group.data)?,
-                    None if keyword == Some(Keyword::Flat) => P::under_flat(&group.data)?.into(),
-                    None => P::under_jeffreys(&group.data)?.into(),
+                let posterior = match &prior {
+                    Some(prior) => prior.posterior(&group.data),
+                    None if keyword == Some(Keyword::Flat) => P::under_flat(&group.data).map(Blend::from),
+                    None => P::under_jeffreys(&group.data).map(Blend::from),
                 };
-                let joint =
-                    wants.joint.then(|| Arc::new(posterior.clone().joint(wants.predict)) as SharedJoint);
-                for (i, marginal) in
-                    posterior.marginals(wants.predict).map_err(about_prediction)?.into_iter().enumerate()
-                {
-                    let mut part = Posterior::new(
-                        parts.names[i].clone(),
-                        Body::Distribution(marginal),
-                        Method::Exact,
-                        group.number,
-                    );
-                    part.link.part = joint.clone().map(|joint| (joint, i));
-                    if i >= parts.main {
-                        part.role = Role::Secondary;
-                    } else if let Some((prior, null)) = prior.as_ref().zip(wants.null) {
-                        part.origin.get_or_insert_default().ln_bayes_factor =
-                            Some(prior.ln_bayes_factor(&posterior, i, null).map_err(about_null)?);
-                    }
-                    emit(part)?;
+                let updated = posterior
+                    .map_err(Error::from)
+                    .and_then(|posterior| wants.parts(prior.as_ref(), &posterior, parts.main, group));
+                let updated = updated
+                    .unwrap_or_else(|error| vec![missing(error, Method::Exact, group); parts.names.len()]);
+                for (i, (part, name)) in updated.into_iter().zip(&parts.names).enumerate() {
+                    let role = if i < parts.main { Role::Main } else { Role::Secondary };
+                    emit(Posterior { name: name.clone(), role, ..part })?;
                 }
                 Ok(())
             }));

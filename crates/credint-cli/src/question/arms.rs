@@ -1,0 +1,65 @@
+//! Comparing arms by their draws.
+
+use std::collections::BTreeSet;
+
+use credint_core::Jet;
+use credint_decide::{Arm, Goal, compare_draws};
+
+use crate::column::Column;
+use crate::error::Result;
+use crate::posterior::blame;
+use crate::syntax::{Operator, Term};
+
+/// Each arm's standing. Angles are compared within half a turn of the `baseline`'s mean.
+pub fn by_draws(columns: &[&Column], names: &[String], baseline: usize, goal: Goal) -> Result<Vec<Arm>> {
+    let centre = if columns[baseline].is_angle() { columns[baseline].mean_direction() } else { 0.0 };
+    let columns: Vec<Column> = columns.iter().map(|column| column.unwrapped_about(centre)).collect();
+    let checked = columns
+        .iter()
+        .zip(names)
+        .map(|(column, name)| column.finite_values().map_err(|error| blame(name, error)));
+    let mut values = checked.collect::<Result<Vec<_>>>()?;
+    let compare = |values: &[std::borrow::Cow<'_, [f64]>]| {
+        compare_draws(&values.iter().map(|values| &values[..]).collect::<Vec<_>>(), &columns[0].chains, goal)
+    };
+    let mut arms = compare(&values)?;
+    // Draws that round to the same bound do not tie. Their ranks say which is best.
+    let sharpened: BTreeSet<usize> = columns.iter().flat_map(Column::sharpened_rows).collect();
+    for &row in &sharpened {
+        let jets: Vec<Jet> = columns.iter().map(|column| column.jet(row)).collect();
+        let best = jets.iter().copied().reduce(if goal == Goal::Highest { Jet::max } else { Jet::min });
+        for (values, &jet) in values.iter_mut().zip(&jets) {
+            values.to_mut()[row] =
+                best.map_or(0.0, |best| (jet - best).step().get() - (best - jet).step().get());
+        }
+    }
+    if !sharpened.is_empty() {
+        arms.iter_mut().zip(compare(&values)?).for_each(|(arm, ranked)| arm.p_best = ranked.p_best);
+    }
+    mark_infinite_losses(&columns, goal, &mut arms)?;
+    Ok(arms)
+}
+
+/// An average of draws is finite even where the expected loss is not, which takes an arm with no finite mean.
+fn mark_infinite_losses(columns: &[Column], goal: Goal, arms: &mut [Arm]) -> Result<()> {
+    let diverges = |column: &Column| -> Result<bool> {
+        Ok(column.origin().map(|origin| origin.divergent_mean()).transpose()?.flatten().is_some())
+    };
+    let mut heavy = Vec::new();
+    for (i, column) in columns.iter().enumerate() {
+        heavy.extend(diverges(column)?.then_some(i));
+    }
+    let (better, worse) = if goal == Goal::Highest { (0, 1) } else { (1, 0) };
+    let lead = Term::binary(Operator::Subtract, Term::Variable(better), Term::Variable(worse));
+    let shortfall = Term::binary(Operator::Max, lead, Term::Constant(0.0));
+    for (own, arm) in arms.iter_mut().enumerate() {
+        let is_suspect = |&rival: &usize| rival != own && (heavy.contains(&rival) || heavy.contains(&own));
+        for rival in (0..columns.len()).filter(is_suspect) {
+            if diverges(&Column::computed(&shortfall, &[&columns[rival], &columns[own]]))? {
+                (arm.expected_loss, arm.loss_error) = (f64::INFINITY, None);
+                break;
+            }
+        }
+    }
+    Ok(())
+}
