@@ -6,11 +6,13 @@ use std::sync::{Arc, OnceLock};
 use statrs::distribution::{self as theirs, Continuous, ContinuousCDF, Discrete, DiscreteCDF};
 use statrs::statistics::{Distribution, Mode};
 
+use crate::numeric::local;
+use crate::numeric::special::times_ln;
 use crate::univariate::{cached_landscape, quantiles_from_landmarks};
 use crate::{
     Beta, Binomial, Formula, Gamma, InverseGamma, LogNormal, NegativeBinomial, Normal, Poisson, StudentT,
 };
-use crate::{Result, Shared, Support, Univariate, hpd};
+use crate::{Point, Result, Shared, Support, Tails, Tangent, Univariate, hpd};
 
 /// Any continuous statrs distribution as a [`Univariate`].
 ///
@@ -82,24 +84,31 @@ where
     if let Some(weibull) = any.downcast_ref::<theirs::Weibull>() {
         let (shape, scale) = (weibull.shape(), weibull.scale());
         adapter.formula = Formula::family("weibull", &[shape, scale]);
-        adapter.functions = Box::new(move |x| {
-            let (ln_ratio, hazard) = (x.ln() - scale.ln(), (x / scale).powf(shape));
-            let ln_density =
-                (shape / scale).ln() + crate::numeric::special::times_ln(shape - 1.0, ln_ratio) - hazard;
-            [ln_density, -(-hazard).exp_m1(), (-hazard).exp()]
+        adapter.ln_density = Box::new(move |x| {
+            let ln_ratio = x.ln() - scale.ln();
+            (shape / scale).ln() + times_ln(shape - 1.0, ln_ratio) - (x / scale).powf(shape)
         });
+        adapter.slope = Some(Box::new(move |x| (shape - 1.0 - shape * (x / scale).powf(shape)) / x));
+        adapter.tails = Box::new(move |x| from_hazard((x / scale).powf(shape)));
     } else if let Some(gumbel) = any.downcast_ref::<theirs::Gumbel>() {
         let (location, scale) = (gumbel.location(), gumbel.scale());
+        let fall = move |x: f64| (location - x) / scale;
         adapter.formula = Formula::family("gumbel", &[location, scale]);
-        adapter.functions = Box::new(move |x| {
-            let z = (x - location) / scale;
-            [-z - (-z).exp() - scale.ln(), (-(-z).exp()).exp(), -(-(-z).exp()).exp_m1()]
-        });
+        adapter.ln_density = Box::new(move |x| fall(x) - fall(x).exp() - scale.ln());
+        adapter.slope = Some(Box::new(move |x| fall(x).exp_m1() / scale));
+        adapter.tails = Box::new(move |x| from_hazard(fall(x).exp()).swapped());
     } else {
-        adapter.functions =
-            Box::new(move |x| [distribution.ln_pdf(x), distribution.cdf(x), distribution.sf(x)]);
+        let distribution = Arc::new(distribution);
+        let shared = distribution.clone();
+        adapter.ln_density = Box::new(move |x| shared.ln_pdf(x));
+        adapter.tails = Box::new(move |x| Tails { below: distribution.cdf(x), above: distribution.sf(x) });
     }
     adapter
+}
+
+/// The tails where the upper one is e^−`hazard`.
+fn from_hazard(hazard: f64) -> Tails {
+    Tails { below: -(-hazard).exp_m1(), above: (-hazard).exp() }
 }
 
 /// Any statrs count as a [`Univariate`], on the same terms as [`from_statrs`].
@@ -117,19 +126,25 @@ where
     } else {
         let upper = if distribution.max() == u64::MAX { f64::INFINITY } else { distribution.max() as f64 };
         let mut adapter = Adapter::new(Support::integer(distribution.min() as f64, upper));
-        adapter.functions = Box::new(move |x| {
-            let ln_probability =
-                if x.fract() == 0.0 { distribution.ln_pmf(x as u64) } else { f64::NEG_INFINITY };
-            [ln_probability, distribution.cdf(x as u64), distribution.sf(x as u64)]
-        });
+        let distribution = Arc::new(distribution);
+        let shared = distribution.clone();
+        adapter.ln_density =
+            Box::new(move |x| if x.fract() == 0.0 { shared.ln_pmf(x as u64) } else { f64::NEG_INFINITY });
+        adapter.tails =
+            Box::new(move |x| Tails { below: distribution.cdf(x as u64), above: distribution.sf(x as u64) });
         Arc::new(adapter)
     })
 }
 
+/// A function that is only called inside the support.
+type Function<T> = Box<dyn Fn(f64) -> T + Send + Sync>;
+
 struct Adapter {
     support: Support,
-    /// The log density, the cdf and the upper tail, inside the support.
-    functions: Box<dyn Fn(f64) -> [f64; 3] + Send + Sync>,
+    ln_density: Function<f64>,
+    /// The log density's derivative, where that is known.
+    slope: Option<Function<f64>>,
+    tails: Function<Tails>,
     breaks: Vec<f64>,
     formula: Option<Formula>,
     landmarks: OnceLock<Vec<f64>>,
@@ -138,10 +153,11 @@ struct Adapter {
 
 impl Adapter {
     fn new(support: Support) -> Self {
-        let functions = Box::new(|_| [f64::NAN; 3]);
         Self {
             support,
-            functions,
+            ln_density: Box::new(|_| f64::NAN),
+            slope: None,
+            tails: Box::new(|_| Tails::UNKNOWN),
             breaks: Vec::new(),
             formula: None,
             landmarks: OnceLock::new(),
@@ -149,14 +165,18 @@ impl Adapter {
         }
     }
 
-    fn at(&self, x: f64) -> [f64; 3] {
+    fn ln_density_of(&self, x: f64) -> f64 {
+        let is_inside = x.is_finite() && self.support.holds(x.into());
+        if is_inside { (self.ln_density)(x).max(f64::NEG_INFINITY) } else { f64::NEG_INFINITY }
+    }
+
+    fn tails_of(&self, x: f64) -> Tails {
         if x < self.support.lower || x == f64::NEG_INFINITY {
-            [f64::NEG_INFINITY, 0.0, 1.0]
+            Tails::BEFORE
         } else if x > self.support.upper || x == f64::INFINITY {
-            [f64::NEG_INFINITY, 1.0, 0.0]
+            Tails::AFTER
         } else {
-            let [ln_density, below, above] = (self.functions)(x);
-            [ln_density.max(f64::NEG_INFINITY), below, above]
+            (self.tails)(x)
         }
     }
 }
@@ -171,15 +191,15 @@ macro_rules! three_methods_and_sf {
         }
 
         fn ln_density(&$self, x: f64) -> f64 {
-            $adapter.at(x)[0]
+            $adapter.ln_density_of(x)
         }
 
         fn cdf(&$self, x: f64) -> f64 {
-            $adapter.at(x)[1]
+            $adapter.tails_of(x).below
         }
 
         fn sf(&$self, x: f64) -> f64 {
-            $adapter.at(x)[2]
+            $adapter.tails_of(x).above
         }
     };
 }
@@ -192,6 +212,13 @@ impl Univariate for Adapter {
     three_methods_and_sf!(self => self);
     quantiles_from_landmarks!();
     cached_landscape!();
+
+    fn tangent(&self, x: Point) -> Tangent {
+        match &self.slope {
+            Some(slope) => Tangent { ln_density: self.ln_density_at(x), slope: slope(x.get()) },
+            None => local::tangent(self.support, &self.breaks, x, |x| self.ln_density_at(x)),
+        }
+    }
 
     fn landmarks(&self) -> Vec<f64> {
         self.landmarks.get_or_init(|| Bare(self).landmarks()).clone()

@@ -37,6 +37,7 @@ fn hold(usual: u64, is_extreme: bool) {
     for seed in first..first + count {
         let request = Request::new(&mut Random::new(seed, is_extreme));
         let line = format!("{seed}: {}", shlex::try_join(request.words.iter().map(String::as_str)).unwrap());
+        println!("{line}");
         let start = Instant::now();
         let answer = run(&request);
         times.push((start.elapsed(), line.clone()));
@@ -45,7 +46,7 @@ fn hold(usual: u64, is_extreme: bool) {
         refused.extend(verdict.refusals.first().map(|refusal| format!("{line}\n    {refusal}")));
     }
     times.sort_by(|a, b| b.cmp(a));
-    times.iter().take(8).for_each(|(time, line)| println!("{time:.2?} for {line}"));
+    times.iter().take(8).for_each(|(time, line)| println!("{:.3} s for {line}", time.as_secs_f64()));
     println!("{count} requests, {} refused\n{}", refused.len(), refused.join("\n"));
     assert!(wrong.is_empty(), "{} of {count} were wrong:\n{}", wrong.len(), wrong.join("\n"));
     assert!(is_extreme || refused.is_empty(), "{} of {count} were refused", refused.len());

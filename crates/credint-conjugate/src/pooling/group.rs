@@ -36,14 +36,19 @@ pub(super) fn posterior<M: Poolable>(members: &[(f64, M::Family)]) -> Result<Sha
     };
     let guides = [greatest(|each| each.weight), greatest(|each| each.weight.powf(0.1) * each.sd)];
     let marks = landmarks::pool(guides.into_iter().flatten().map(|i| members[i].1.landmarks()));
-    let sum = Sum::new::<M>(members, mean);
+    let axis =
+        LogAxis::new(M::RANGE.lower, M::RANGE.upper).ok_or(Error::Accuracy("the hierarchical posterior"))?;
+    let table = tabulate::<M>(members, mean, axis, &marks)?;
     match [(M::RANGE.lower, sd), (M::RANGE.upper, -sd)]
         .map(|(bound, inward)| followed_to(members, bound, inward))
     {
         [Some(lower), Some(upper)] => {
-            Ok(Arc::new(without_poles::<M>(sum, marks, lower, upper)?.with_moments(mean, sd)))
+            let mesh = Mesh::new(M::RANGE.lower, M::RANGE.upper, [lower, upper], marks);
+            let density =
+                LogDensity::on_mesh(mesh, move |x| without_poles::<M>(&table, axis, (lower, upper), x))?;
+            Ok(Arc::new(density.with_moments(mean, sd)))
         }
-        _ => with_poles::<M>(&sum, marks),
+        _ => Ok(Arc::new(Transformed::new(table, move |t| axis.position(t))?)),
     }
 }
 
@@ -63,42 +68,31 @@ impl Moments {
     }
 }
 
-/// The members' densities on the log scale. All share two logarithms, so each costs one exponential.
-struct Sum {
+/// The density on the log scale, where even shapes near zero have a plain tail. `reference` is a typical value.
+fn tabulate<M: Poolable>(
+    members: &[(f64, M::Family)],
     reference: f64,
-    /// Each member's weighted log density at the reference, and its weights on the two terms.
-    lines: Vec<(f64, [f64; 2])>,
-}
-
-impl Sum {
-    fn new<M: Poolable>(members: &[(f64, M::Family)], reference: f64) -> Self {
-        let ln_jacobian = M::unit_variance(reference).ln();
-        let line = |(ln_weight, member): &(f64, M::Family)| {
-            (ln_weight + member.ln_density(reference) + ln_jacobian, M::weights(member))
-        };
-        Self { reference, lines: members.iter().map(line).collect() }
-    }
-
-    fn tangent(&self, [first, second]: [Jet; 2]) -> Tangent {
-        let height =
-            |(start, weights): &(f64, [f64; 2])| start + weights[0] * first.get() + weights[1] * second.get();
-        let top = self
-            .lines
-            .iter()
-            .map(height)
-            .fold(f64::NEG_INFINITY, |top, height| if height > top { height } else { top });
-        let mut total = 0.0;
-        let mut weights = [0.0; 2];
-        for line in self.lines.iter().filter(|line| height(line) > top - LOST) {
-            let share = (height(line) - top).exp();
-            total += share;
-            weights = [weights[0] + share * line.1[0], weights[1] + share * line.1[1]];
-        }
-        Tangent {
-            ln_density: top + total.ln(),
-            slope: (weights[0] * first.slope() + weights[1] * second.slope()) / total,
-        }
-    }
+    axis: LogAxis,
+    marks: &[f64],
+) -> Result<Table> {
+    // All members share two logarithms, so each costs one exponential.
+    let ln_jacobian = M::unit_variance(reference).ln();
+    let line = |(ln_weight, member): &(f64, M::Family)| {
+        (ln_weight + member.ln_density(reference) + ln_jacobian, M::weights(member))
+    };
+    let lines: Vec<(f64, [f64; 2])> = members.iter().map(line).collect();
+    let ln_density = |t: Point| {
+        let [first, second] = M::terms(axis.position(t.into()), reference);
+        let heights = lines.iter().map(|(start, weights)| start + weights[0] * first + weights[1] * second);
+        let top =
+            heights.clone().fold(f64::NEG_INFINITY, |top, height| if height > top { height } else { top });
+        let total: f64 =
+            heights.filter(|&height| height > top - LOST).map(|height| (height - top).exp()).sum();
+        if t.get().abs() > FARTHEST { f64::NAN } else { top + total.ln() }
+    };
+    let marks = marks.iter().chain([&reference]).map(|&x| axis.coordinate_of(x.into()).get()).collect();
+    let marks = landmarks::sparse(&landmarks::pool([marks]));
+    Table::new(&Mesh::new(f64::NEG_INFINITY, f64::INFINITY, [], marks).graded(), &ln_density)
 }
 
 /// How close to a `bound` the density is followed, or None if it has a real pole there. `inward` is its sd, signed.
@@ -118,33 +112,26 @@ fn followed_to(members: &[(f64, impl Univariate)], bound: f64, inward: f64) -> O
 }
 
 /// The density from `lower` to `upper`, and from there straight on to the bounds.
-fn without_poles<M: Poolable>(sum: Sum, marks: Vec<f64>, lower: Point, upper: Point) -> Result<LogDensity> {
-    let exact = move |x: Point| {
-        let terms = M::terms(Jet::variable(x, 1.0), sum.reference);
-        let ln_jacobian = M::JACOBIAN[0] * terms[0] + M::JACOBIAN[1] * terms[1];
-        let Tangent { ln_density, slope } = sum.tangent(terms);
-        Tangent { ln_density: ln_density - ln_jacobian.get(), slope: slope - ln_jacobian.slope() }
+fn without_poles<M: Poolable>(
+    table: &Table,
+    axis: LogAxis,
+    (lower, upper): (Point, Point),
+    x: Point,
+) -> Tangent {
+    let near = if x < lower {
+        lower
+    } else if x > upper {
+        upper
+    } else {
+        x
     };
-    LogDensity::on_mesh(Mesh::new(M::RANGE.lower, M::RANGE.upper, [lower, upper], marks), move |x| {
-        let Some(near) = (x < lower).then_some(lower).or((x > upper).then_some(upper)) else {
-            return exact(x);
-        };
-        let tangent = exact(near);
-        tangent.scaled(tangent.slope * x.minus(near))
-    })
-}
-
-/// Shapes near zero put mass closer to a bound than any double, so the density is tabulated on the log scale.
-fn with_poles<M: Poolable>(sum: &Sum, marks: Vec<f64>) -> Result<Shared> {
-    let axis =
-        LogAxis::new(M::RANGE.lower, M::RANGE.upper).ok_or(Error::Accuracy("the hierarchical posterior"))?;
-    let marks: Vec<f64> =
-        marks.into_iter().chain([sum.reference]).map(|x| axis.coordinate_of(x.into()).get()).collect();
-    let marks = landmarks::sparse(&landmarks::pool([marks]));
-    let ln_density = |t: Point| match t.get().abs() {
-        far if far > FARTHEST => f64::NAN,
-        _ => sum.tangent(M::terms(axis.position(t.into()), sum.reference)).ln_density,
+    // A step as long as dx/dt keeps the derivatives finite beside a bound.
+    let step = M::unit_variance(near.get()).max(f64::MIN_POSITIVE);
+    let t = axis.coordinate_of(Jet::variable(near, step));
+    let on_axis = table.tangent(t.point());
+    let tangent = Tangent {
+        ln_density: on_axis.ln_density + t.slope().ln() - step.ln(),
+        slope: (on_axis.slope * t.slope() + t.curvature() / t.slope()) / step,
     };
-    let table = Table::new(&Mesh::new(f64::NEG_INFINITY, f64::INFINITY, [], marks).graded(), &ln_density)?;
-    Ok(Arc::new(Transformed::new(table, move |t| axis.position(t))?))
+    if near == x { tangent } else { tangent.scaled(tangent.slope * x.minus(near)) }
 }

@@ -49,10 +49,7 @@ pub trait Poolable: CountModel {
     fn weights(member: &Self::Family) -> [f64; 2];
 
     /// The two terms at `x`.
-    fn terms(x: Jet, reference: f64) -> [Jet; 2];
-
-    /// The same weights for the derivative of the parameter by the centre.
-    const JACOBIAN: [f64; 2];
+    fn terms(x: Jet, reference: f64) -> [f64; 2];
 }
 
 /// The parameter itself, or with a `size` a count drawn at it.
@@ -102,11 +99,9 @@ impl Poolable for Trials {
         [member.a(), member.b()]
     }
 
-    fn terms(x: Jet, reference: f64) -> [Jet; 2] {
-        [(x / reference).ln(), ((1.0 - x) / (1.0 - Jet::from(reference))).ln()]
+    fn terms(x: Jet, reference: f64) -> [f64; 2] {
+        [(x / reference).ln(), ((1.0 - x) / (1.0 - Jet::from(reference))).ln()].map(Jet::get)
     }
-
-    const JACOBIAN: [f64; 2] = [1.0, 1.0];
 }
 
 /// The hyperprior is uniform on the log of the mean, and half-Cauchy on the coefficient of variation 1/√shape.
@@ -148,9 +143,7 @@ impl Poolable for Counts {
         [member.shape(), member.rate()]
     }
 
-    fn terms(x: Jet, reference: f64) -> [Jet; 2] {
-        [(x / reference).ln(), reference - x]
+    fn terms(x: Jet, reference: f64) -> [f64; 2] {
+        [(x / reference).ln(), reference - x].map(Jet::get)
     }
-
-    const JACOBIAN: [f64; 2] = [1.0, 0.0];
 }

@@ -41,7 +41,8 @@ impl Knot {
 
     /// Whether the log density still climbs like a power law as it reaches its break.
     pub fn is_pole(&self) -> bool {
-        self.limit_of.is_some_and(|end| self.height == f64::INFINITY || self.slope * end.minus(self.x) > 1e-9)
+        let climbs = |end: Point| self.height.is_finite() && self.slope * end.minus(self.x) > 1e-9;
+        self.limit_of.is_some_and(|end| self.height == f64::INFINITY || climbs(end))
     }
 }
 

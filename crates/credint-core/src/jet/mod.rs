@@ -52,7 +52,8 @@ impl Jet {
         self.slope
     }
 
-    pub(crate) fn curvature(self) -> f64 {
+    /// The second derivative.
+    pub fn curvature(self) -> f64 {
         self.curvature
     }
 
@@ -68,7 +69,7 @@ impl Jet {
 
     #[inline]
     fn is_far(self) -> bool {
-        self.far.is_some() && !self.get().is_normal()
+        self.far.is_some() && !is_held(self.get())
     }
 
     fn is_negative(self) -> bool {
@@ -114,7 +115,7 @@ impl Jet {
     /// Replaces a result that left the range of doubles, or came from outside it, with one worked in logs.
     #[inline]
     fn or_in_logs(self, from_far: bool, in_logs: impl FnOnce() -> Log) -> Self {
-        if !from_far && self.get().is_normal() { self } else { self.replaced_by(in_logs()) }
+        if !from_far && is_held(self.get()) { self } else { self.replaced_by(in_logs()) }
     }
 
     fn replaced_by(self, log: Log) -> Self {
@@ -122,7 +123,7 @@ impl Jet {
             return self;
         }
         let value = log.sign * log.ln.exp();
-        let far = if value.is_normal() { Log::NONE } else { log };
+        let far = if is_held(value) { Log::NONE } else { log };
         let curvature = value * log.slope * log.slope + value * log.curvature;
         Self { far, ..self.then(value.into(), value * log.slope, curvature) }
     }
@@ -284,6 +285,12 @@ impl Jet {
         let value = if self.get().is_nan() { f64::NAN } else { f64::from(u8::from(above)) };
         self.then(value.into(), 0.0, 0.0).taking(above)
     }
+}
+
+/// Whether doubles hold a value, with room above it for its derivatives.
+#[inline]
+fn is_held(value: f64) -> bool {
+    (f64::MIN_POSITIVE..1e300).contains(&value.abs())
 }
 
 fn exp(x: Point) -> Point {

@@ -6,13 +6,15 @@ use std::sync::LazyLock;
 use super::mesh::Cell;
 use crate::{Point, Tangent};
 
-const DEGREE: usize = 16;
-/// The number of points at which the function is wanted.
-pub(super) const POINTS: usize = DEGREE + 1;
+/// The degree that is tried first. Its points are every other one of the highest degree's, so none is wasted.
+pub(super) const LOW_DEGREE: usize = 16;
+pub(super) const HIGH_DEGREE: usize = 2 * LOW_DEGREE;
+/// The ratio of its ends' distances from a break above which a cell is measured in logs, where a power is straight.
+const GEOMETRIC: f64 = 1.3;
 
-/// cos(π·i / DEGREE), over a whole turn.
-static COSINES: LazyLock<[f64; 2 * DEGREE]> =
-    LazyLock::new(|| std::array::from_fn(|i| (PI * i as f64 / DEGREE as f64).cos()));
+/// cos(π·i / HIGH_DEGREE), over a whole turn.
+static COSINES: LazyLock<[f64; 2 * HIGH_DEGREE]> =
+    LazyLock::new(|| std::array::from_fn(|i| (PI * i as f64 / HIGH_DEGREE as f64).cos()));
 
 /// A series in the position across a cell, which is measured in logs if the cell has a pivot.
 #[derive(Debug, Clone)]
@@ -21,14 +23,18 @@ pub(super) struct Series {
     pivot: Option<Point>,
     /// The cell's width, or the log of the ratio of its ends' distances from the pivot.
     span: f64,
-    terms: [f64; POINTS],
+    terms: Vec<f64>,
 }
 
 impl Series {
     /// A series that is zero throughout.
     pub fn on(cell: Cell) -> Self {
-        let mut series =
-            Self { lower: cell.lower, pivot: cell.pivot(), span: cell.width(), terms: [0.0; POINTS] };
+        let mut series = Self {
+            lower: cell.lower,
+            pivot: cell.pivot_beyond(GEOMETRIC),
+            span: cell.width(),
+            terms: vec![0.0],
+        };
         series.span = series.offset(cell.upper);
         series
     }
@@ -40,7 +46,7 @@ impl Series {
         if ratio.is_normal() { ratio.ln() } else { distance.abs().ln() - start.abs().ln() }
     }
 
-    /// The Chebyshev–Lobatto point numbered `i`, from the cell's lower end up.
+    /// The Chebyshev–Lobatto point numbered `i` of those of the highest degree, from the cell's lower end up.
     pub fn point(&self, i: usize) -> Point {
         let offset = self.span * (1.0 - COSINES[i]) / 2.0;
         match self.pivot {
@@ -49,31 +55,36 @@ impl Series {
         }
     }
 
-    /// The polynomial through the values at the points.
-    pub fn through(self, values: &[f64; POINTS]) -> Self {
-        let halved = |i: usize| if i == 0 || i == DEGREE { 0.5 } else { 1.0 };
+    /// The polynomial through the values at all the points, or at every other one.
+    pub fn through(&self, values: &[f64]) -> Self {
+        let degree = values.len() - 1;
+        let halved = |i: usize| if i == 0 || i == degree { 0.5 } else { 1.0 };
+        let basis =
+            |k: usize, i: usize| COSINES[k * (degree - i) * (HIGH_DEGREE / degree) % (2 * HIGH_DEGREE)];
         // Measuring from the first value keeps a large constant's rounding out of the other terms.
-        let term = |k: usize, i: usize| {
-            halved(i) * (values[i] - values[0]) * COSINES[k * (DEGREE - i) % (2 * DEGREE)]
-        };
-        let mut terms: [f64; POINTS] = std::array::from_fn(|k| {
-            2.0 * halved(k) * (0..POINTS).map(|i| term(k, i)).sum::<f64>() / DEGREE as f64
-        });
+        let sum =
+            |k: usize| (0..=degree).map(|i| halved(i) * (values[i] - values[0]) * basis(k, i)).sum::<f64>();
+        let mut terms: Vec<f64> = (0..=degree).map(|k| 2.0 * halved(k) * sum(k) / degree as f64).collect();
         terms[0] += values[0];
-        Self { terms, ..self }
+        Self { terms, ..*self }
     }
 
     /// The straight line between values at the cell's ends.
-    pub fn straight(self, first: f64, last: f64) -> Self {
-        let mut terms = [0.0; POINTS];
-        terms[0] = first.midpoint(last);
-        terms[1] = (last - first) / 2.0;
-        Self { terms, ..self }
+    pub fn straight(&self, first: f64, last: f64) -> Self {
+        Self { terms: vec![first.midpoint(last), (last - first) / 2.0], ..*self }
     }
 
     /// The size of the last terms, which bounds what the series leaves out.
     pub fn error(&self) -> f64 {
-        self.terms[DEGREE - 1].abs() + self.terms[DEGREE].abs()
+        self.terms.iter().rev().take(2).map(|term| term.abs()).sum()
+    }
+
+    /// Without the last terms that only hold rounding, which would cost time and add false turns.
+    pub fn trimmed(mut self) -> Self {
+        let rounding = 2.0 * f64::EPSILON * (1.0 + self.terms[0].abs());
+        self.terms
+            .truncate(self.terms.iter().rposition(|term| term.abs() > rounding).map_or(1, |last| last + 1));
+        self
     }
 
     /// The value and its derivative, by Clenshaw's recurrence.

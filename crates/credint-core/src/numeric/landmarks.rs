@@ -1,7 +1,7 @@
 //! Making, pooling and thinning landmarks.
 
 use super::special::normal_tails;
-use crate::Univariate;
+use crate::{Point, Univariate};
 
 /// The normal scores at which a peak gets landmarks, on each side.
 const SCORES: [f64; 12] = [0.5, 1.0, 1.5, 2.0, 2.5, 3.0, 3.75, 4.5, 5.5, 6.5, 7.75, 9.0];
@@ -91,4 +91,31 @@ pub fn sparse(marks: &[f64]) -> Vec<f64> {
         !(1.0 / 16.0..=16.0).contains(&ratio)
     };
     (0..marks.len()).filter(|&i| i % 4 == 0 || i + 1 == marks.len() || is_jump(i)).map(|i| marks[i]).collect()
+}
+
+/// The sparse landmarks, without those inside a stretch where the density is a plain power of the distance to a break.
+///
+/// A tiny shape has most of its landmarks there, and quadrature and tables both cross such a stretch in one step.
+pub(crate) fn essential(distribution: &dyn Univariate) -> Vec<f64> {
+    /// Powers that agree this closely are one power law.
+    const SAME_POWER: f64 = 1e-2;
+    let marks = sparse(&distribution.landmarks());
+    let support = distribution.support();
+    if !support.is_continuous() {
+        return marks;
+    }
+    let edges = [&distribution.breaks()[..], &[support.lower, support.upper]].concat();
+    let is_plain = |x: f64| {
+        let Some(edge) = edges.iter().copied().min_by(|a, b| (a - x).abs().total_cmp(&(b - x).abs())) else {
+            return false;
+        };
+        let power = |distance: f64| distribution.tangent(Point::sum(edge, distance)).slope * distance;
+        // The power must also hold well outside the mark, and all the way in.
+        let [outer, here, inner] = [10.0, 1.0, 1e-6].map(|factor| power(factor * (x - edge)));
+        (outer - here).abs() < SAME_POWER
+            && (inner - here).abs() < SAME_POWER
+            && support.holds(Point::sum(edge, 10.0 * (x - edge)))
+    };
+    let kept: Vec<f64> = marks.iter().copied().filter(|&x| !is_plain(x)).collect();
+    if kept.len() < 2 { marks } else { kept }
 }

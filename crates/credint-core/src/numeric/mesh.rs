@@ -151,6 +151,11 @@ impl Cell {
 
     /// A break, or zero, from which the cell's two ends lie at very different distances.
     pub fn pivot(&self) -> Option<Point> {
+        self.pivot_beyond(GEOMETRIC)
+    }
+
+    /// The break, or zero, from which those distances differ most, if they do so by more than this factor.
+    pub fn pivot_beyond(&self, factor: f64) -> Option<Point> {
         let spread = |pivot: Point| {
             let ratio = self.upper.minus(pivot) / self.lower.minus(pivot);
             if ratio > 0.0 && ratio.is_finite() {
@@ -161,7 +166,7 @@ impl Cell {
                 0.0
             }
         };
-        let mut best = (GEOMETRIC, None);
+        let mut best = (factor, None);
         for pivot in [self.behind, self.ahead, Point::ZERO] {
             if pivot != self.lower && pivot != self.upper && spread(pivot) > best.0 {
                 best = (spread(pivot), Some(pivot));

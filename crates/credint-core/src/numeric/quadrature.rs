@@ -327,12 +327,20 @@ impl<'a> Integrator<'a> {
             self.values.iter().zip(totals).any(|(values, total)| values[i].abs() > 1e-20 * total.size)
         };
         let last = (0..finite).rfind(|&i| matters(i)).map_or(1, |i| i + 1).min(finite - 1);
+        let reaches_the_end = matters(last);
+        // Panels are needed only until every function that matters has become a power law.
+        let settles = |&i: &usize| {
+            let mut all = self.values.iter().zip(totals);
+            all.all(|(values, total)| is_power_law(&probes[i..=last], &values[i..=last], total.size))
+        };
+        let (seen, last) = (last, (3..last.saturating_sub(2)).find(settles).unwrap_or(last));
         let span = |a: Point, b: Point| if a < b { cell.between(a, b) } else { cell.between(b, a) };
         let outward = ray.start * ray.reach > 0.0;
         let beyond = span(ray.at(probes[last]), if outward { cell.upper } else { cell.lower });
-        let reaches_the_end = matters(last);
         self.push(beyond, Shape::Final, 0, |values| {
-            if reaches_the_end {
+            if last < seen {
+                settled_rest(&probes[last..=seen], &values[last..=seen])
+            } else if reaches_the_end {
                 power_law_rest(&probes[..=last], &values[..=last])
             } else {
                 Estimate::default()
@@ -378,6 +386,30 @@ impl<'a> Integrator<'a> {
             children.iter_mut().for_each(|child| child.shape = Shape::Final);
         }
     }
+}
+
+/// The rate at which the values fall from the first probe to the last.
+fn overall_rate(probes: &[f64], values: &[f64]) -> f64 {
+    (values[0] / values[values.len() - 1]).ln() / (probes[probes.len() - 1] - probes[0]).abs()
+}
+
+/// Whether the values fall at one rate throughout, or are nothing beside `size`.
+fn is_power_law(probes: &[f64], values: &[f64], size: f64) -> bool {
+    /// The rounding of a log density of several hundred.
+    const ROUNDING: f64 = 5e-13;
+    let rate = overall_rate(probes, values);
+    let agrees = |(t, value): (&f64, &f64)| {
+        (value / values[0] * (rate * (t - probes[0]).abs()).exp() - 1.0).abs() <= ROUNDING
+    };
+    values.iter().all(|value| value.abs() <= 1e-20 * size)
+        || (rate > 1e-9 && probes.iter().zip(values).all(agrees))
+}
+
+/// The integral past the first probe, of values that [`is_power_law`] accepts.
+fn settled_rest(probes: &[f64], values: &[f64]) -> Estimate {
+    let value = Some(values[0] / overall_rate(probes, values))
+        .filter(|value| value.is_finite() && value * values[0] > 0.0);
+    Estimate { value: value.unwrap_or(0.0), size: value.map_or(0.0, f64::abs), error: 0.0 }
 }
 
 /// The integral past the last probe, if the integrand keeps falling at the rate seen there.

@@ -40,11 +40,12 @@ impl Conditioning {
     pub fn ln_density(&self, pair: &Pair, z: Point) -> f64 {
         // Far out in a heavy tail, the density itself would underflow.
         let ln_unit = if pair.left.support().is_continuous() { -z.get().abs().max(1.0).ln() } else { 0.0 };
+        let left = self.left.quick();
         let term = |node: Node| {
             let ln_stretch = if pair.operation.is_additive() { 0.0 } else { node.stretch.abs().ln() };
-            [(pair.left.ln_density_at(node.left) + ln_stretch + node.ln_weight - ln_unit).exp()]
+            [(left.ln_density_at(node.left) + ln_stretch + node.ln_weight - ln_unit).exp()]
         };
-        self.average(pair, z, term).map_or(f64::NAN, |[density]| ln_unit + density.ln())
+        self.average(pair, self.right.quick(), z, term).map_or(f64::NAN, |[density]| ln_unit + density.ln())
     }
 
     /// NaN where the integrals fail or disagree.
@@ -55,7 +56,7 @@ impl Conditioning {
             let tails = if node.stretch > 0.0 { tails } else { tails.swapped() };
             [weight * tails.below, weight * tails.above]
         };
-        match self.average(pair, z, term) {
+        match self.average(pair, &pair.right, z, term) {
             Ok([below, above]) if (below + above - 1.0).abs() <= TOTAL_TOLERANCE => {
                 Tails { below: below / (below + above), above: above / (below + above) }
             }
@@ -63,9 +64,11 @@ impl Conditioning {
         }
     }
 
+    /// The integral or sum of `f` over the right operand, whose density is that of `weight`.
     fn average<const N: usize>(
         &self,
         pair: &Pair,
+        weight: &dyn Univariate,
         z: Point,
         f: impl Fn(Node) -> [f64; N],
     ) -> Result<[f64; N]> {
@@ -97,7 +100,7 @@ impl Conditioning {
                         (x, right, ln_step + (right / x).get().abs().ln())
                     }
                 };
-                let terms = at(left, right, pair.right.ln_density_at(right) + ln_step);
+                let terms = at(left, right, weight.ln_density_at(right) + ln_step);
                 values.iter_mut().zip(terms).for_each(|(row, term)| row[i] = term);
             }
         };

@@ -5,9 +5,8 @@ use std::sync::OnceLock;
 
 use super::{Pair, from_operands, likely_values};
 use crate::compose::Affine;
-use crate::family::density_from_tangent;
-use crate::numeric::landmarks;
-use crate::univariate::{cached_landscape, quantiles_from_landmarks};
+use crate::numeric::{Mesh, Table, landmarks};
+use crate::univariate::{cached_landscape, in_doubles, quantiles_from_landmarks};
 use crate::{Error, Point, Result, Support, Tails, Tangent, Univariate, hpd};
 
 /// With more values than this, the result is simulated.
@@ -16,6 +15,8 @@ const MOST_COPIES: usize = 20_000;
 const MOST_OVERLAPS: usize = 1_000_000;
 /// A copy adds nothing to the density beyond its tails of this size.
 const LEFT_OUT: f64 = 1e-100;
+/// With more copies than this overlapping at a point, a table is quicker than their sum.
+const MOST_SUMMED: usize = 6;
 
 struct Copy {
     weight: f64,
@@ -36,6 +37,8 @@ pub(super) struct Copies {
     support: Support,
     breaks: Vec<f64>,
     landmarks: Vec<f64>,
+    /// For expectations, where many copies overlap. The search under a loss takes a hundred of them.
+    table: OnceLock<Option<Table>>,
     landscape: hpd::Cache,
 }
 
@@ -74,8 +77,7 @@ impl Copies {
             copies[i].ended_by = copies[i].ended_by.max(copies[i - 1].ended_by);
         }
         let this = Self::of(pair, copies);
-        let middle = this.landmarks.get(this.landmarks.len() / 2).copied().unwrap_or(0.0);
-        let overlaps = this.overlapping(middle.into()).len() * (this.breaks.len() + this.landmarks.len());
+        let overlaps = this.typical_overlap() * (this.breaks.len() + this.landmarks.len());
         if overlaps > MOST_OVERLAPS { Err(Error::NeedsDraws) } else { Ok(this) }
     }
 
@@ -95,8 +97,15 @@ impl Copies {
             landmarks: landmarks::pool(copies.iter().map(|copy| copy.distribution.landmarks())),
             pair,
             copies,
+            table: OnceLock::new(),
             landscape: OnceLock::new(),
         }
+    }
+
+    fn typical_overlap(&self) -> usize {
+        self.landmarks
+            .get(self.landmarks.len() / 2)
+            .map_or(0, |&middle| self.overlapping(middle.into()).len())
     }
 
     /// The copies that may have a density at `z`. Those before lie wholly below it, and those after wholly above.
@@ -107,13 +116,25 @@ impl Copies {
 }
 
 impl Univariate for Copies {
-    density_from_tangent!();
+    in_doubles!();
     quantiles_from_landmarks!();
     cached_landscape!();
     from_operands!();
 
     fn support(&self) -> Support {
         self.support
+    }
+
+    fn ln_density_at(&self, z: Point) -> f64 {
+        let tabulate = || {
+            let breaks = self.breaks.iter().map(|&x| x.into());
+            let mesh =
+                Mesh::new(self.support.lower, self.support.upper, breaks, landmarks::sparse(&self.landmarks));
+            Table::new(&mesh.graded(), &|z| self.tangent(z).ln_density).ok()
+        };
+        let table =
+            self.table.get_or_init(|| (self.typical_overlap() > MOST_SUMMED).then(tabulate).flatten());
+        table.as_ref().map_or_else(|| self.tangent(z), |table| table.tangent(z)).ln_density
     }
 
     fn tangent(&self, z: Point) -> Tangent {

@@ -1,12 +1,17 @@
 //! What a combination needs to know of each operand's shape.
 
-use crate::numeric::landmarks;
+use std::sync::OnceLock;
+
+use crate::numeric::{Table, landmarks};
 use crate::{Point, Result, Shared, Univariate};
 
 /// From this order on, the mass beside an edge vanishes so fast that no double can tell the density from a smooth one.
 pub(super) const SMOOTH_ORDER: f64 = 20.0;
 
 pub(super) struct Operand {
+    distribution: Shared,
+    /// Its density, where that comes from an inverse and a table is far quicker.
+    table: OnceLock<Option<Table>>,
     /// The few landmarks that quadrature needs.
     pub marks: Vec<f64>,
     /// Its breaks and finite ends.
@@ -50,11 +55,21 @@ impl Operand {
         let scale = (quartiles[1] - quartiles[0]).clamp(1e-200, 1.0);
         let edges = distribution.breaks().into_iter().chain(ends).filter(|_| support.is_continuous());
         Ok(Self {
-            marks: landmarks::sparse(&distribution.landmarks()),
+            distribution: distribution.clone(),
+            table: OnceLock::new(),
+            marks: landmarks::essential(distribution),
             edges: edges.map(|x| Edge::of(distribution, x, scale)).collect(),
             median: distribution.quantile(0.5)?,
             quartiles,
         })
+    }
+
+    /// The distribution, or a stand-in whose density is quicker but thins out beyond 1e-45 of the mass.
+    pub fn quick(&self) -> &dyn Univariate {
+        let distribution = &*self.distribution;
+        let is_slow = || distribution.support().is_continuous() && distribution.structure().is_computed();
+        let table = self.table.get_or_init(|| is_slow().then(|| Table::of(distribution).ok()).flatten());
+        table.as_ref().map_or(distribution, |table| table)
     }
 
     /// The distance between its quartiles.

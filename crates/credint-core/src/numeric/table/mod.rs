@@ -4,7 +4,7 @@ mod power_law;
 
 use power_law::{Approach, PowerLaw};
 
-use super::chebyshev::{POINTS, Series};
+use super::chebyshev::{HIGH_DEGREE, Series};
 use super::mesh::{Cell, Mesh};
 use super::{NODES, Nodes, integrate_stretches, landmarks};
 use crate::family::density_from_tangent;
@@ -13,6 +13,8 @@ use crate::{Error, Point, Result, Support, Tails, Tangent, Univariate, hpd};
 
 /// The error aimed for in the log density.
 const TOLERANCE: f64 = 2e-12;
+/// Doubling the degree about squares the error, so from this error it is worth a try.
+const PROMISING: f64 = 1e-4;
 /// An error that halving no longer reduces is the function's own noise, and is accepted up to this.
 const MOST_NOISE: f64 = 1e-9;
 /// A piece with less mass than this may have a larger error, in proportion, up to `ROUGHEST`.
@@ -82,7 +84,15 @@ impl Piece {
     }
 }
 
-/// Fits the pieces, from the lowest up.
+struct Fit {
+    series: Series,
+    has_converged: bool,
+    /// Roughly the cell's mass, and the log density at its ends.
+    mass: f64,
+    ends: [f64; 2],
+}
+
+/// Fits the pieces, in no order.
 struct Fitter<'a> {
     ln_density: &'a dyn Fn(Point) -> f64,
     pieces: Vec<Piece>,
@@ -98,42 +108,78 @@ impl Fitter<'_> {
         if inner.is_empty() {
             inner.push(somewhere_in(whole, centre));
         }
-        let below = Approach::follow(inner[0], whole.lower, centre, self.ln_density);
-        let above = Approach::follow(inner[inner.len() - 1], whole.upper, centre, self.ln_density);
-        let points: Vec<Point> =
-            below.points[1..].iter().rev().chain(&inner).chain(&above.points[1..]).copied().collect();
-        let end_piece = |cell: Cell, law: Option<PowerLaw>| Piece {
-            cell,
-            shape: law.map_or(Shape::Empty, Shape::PowerLaw),
-        };
-        self.pieces.push(end_piece(whole.between(whole.lower, points[0]), below.law));
-        for pair in points.windows(2) {
+        let (first, last) = (inner[0], inner[inner.len() - 1]);
+        self.cover_end(whole.between(whole.lower, first), whole.lower, first, centre)?;
+        for pair in inner.windows(2) {
             self.fit(whole.between(pair[0], pair[1]), f64::INFINITY)?;
         }
-        self.pieces.push(end_piece(whole.between(points[points.len() - 1], whole.upper), above.law));
-        Ok(())
+        self.cover_end(whole.between(last, whole.upper), whole.upper, last, centre)
+    }
+
+    /// Covers the cell from `start` to an `end` that is a break or infinite.
+    fn cover_end(&mut self, cell: Cell, end: Point, start: Point, centre: Point) -> Result<()> {
+        if let Some(series) = self.up_to_break(cell, end, start) {
+            self.pieces.push(Piece { cell, shape: Shape::Series(series) });
+            return Ok(());
+        }
+        let Approach { points, law } = Approach::follow(start, end, centre, self.ln_density);
+        let span = |a: Point, b: Point| if a < b { cell.between(a, b) } else { cell.between(b, a) };
+        self.pieces.push(Piece {
+            cell: span(points[points.len() - 1], end),
+            shape: law.map_or(Shape::Empty, Shape::PowerLaw),
+        });
+        points.windows(2).try_for_each(|pair| self.fit(span(pair[0], pair[1]), f64::INFINITY))
+    }
+
+    /// One series for the whole of such a cell, if the density is smooth right up to the break, as beside a jump.
+    fn up_to_break(&mut self, cell: Cell, end: Point, start: Point) -> Option<Series> {
+        /// The break itself belongs to the other side, so its value is taken from this share of the cell away.
+        const INSIDE: f64 = 1e-15;
+        /// A density that changes by more than this in logs over the last of that has a pole or a zero.
+        const STEADY: f64 = 1e-6;
+        let gap = Some(start.minus(end)).filter(|gap| gap.is_finite())?;
+        let [at_end, near] = [INSIDE, 1e-9].map(|share| (self.ln_density)(end + share * gap));
+        if !((at_end - near).abs() < STEADY) {
+            return None;
+        }
+        let ln_density = self.ln_density;
+        let fit = self.series(cell, &|x| {
+            if x.minus(end).abs() < 2.0 * INSIDE * gap.abs() { at_end } else { ln_density(x) }
+        });
+        fit.has_converged.then(|| fit.series.trimmed())
+    }
+
+    /// The series through a cell's points: every other one at first, and then all if that looks like enough.
+    fn series(&mut self, cell: Cell, ln_density: &dyn Fn(Point) -> f64) -> Fit {
+        let blank = Series::on(cell);
+        let points: Vec<Point> = (0..=HIGH_DEGREE).map(|i| blank.point(i)).collect();
+        let coarse: Vec<f64> = points.iter().step_by(2).map(|&x| ln_density(x)).collect();
+        self.failures += coarse.iter().filter(|value| value.is_nan()).count();
+        let slab =
+            |i: usize| (coarse[i - 1].max(coarse[i]) + points[2 * i].minus(points[2 * i - 2]).ln()).exp();
+        let mass: f64 = (1..coarse.len()).map(slab).filter(|mass| mass.is_finite()).sum();
+        let ends = [coarse[0], coarse[coarse.len() - 1]];
+        let rounding = 8.0 * f64::EPSILON * ends[0].abs().max(ends[1].abs());
+        let allowed = (TOLERANCE * (SLIGHT_MASS / mass).max(1.0) + rounding).min(ROUGHEST);
+        let mut series = blank.through(&coarse);
+        if series.error() > allowed && series.error() < PROMISING {
+            let value = |i: usize| if i.is_multiple_of(2) { coarse[i / 2] } else { ln_density(points[i]) };
+            series = blank.through(&(0..=HIGH_DEGREE).map(value).collect::<Vec<f64>>());
+        }
+        Fit { has_converged: series.error() <= allowed, series, mass, ends }
     }
 
     /// Halves a cell until its series converges. `earlier_error` is that of the cell that it is half of.
     fn fit(&mut self, cell: Cell, earlier_error: f64) -> Result<()> {
-        let blank = Series::on(cell);
-        let points: [Point; POINTS] = std::array::from_fn(|i| blank.point(i));
-        let values = points.map(self.ln_density);
-        self.failures += values.iter().filter(|value| value.is_nan()).count();
-        let slab = |i: usize| (values[i - 1].max(values[i]) + points[i].minus(points[i - 1]).ln()).exp();
-        let mass: f64 = (1..POINTS).map(slab).filter(|mass| mass.is_finite()).sum();
-        let series = blank.clone().through(&values);
+        let Fit { series, has_converged, mass, ends: [first, last] } = self.series(cell, self.ln_density);
         let error = series.error();
-        let rounding = 8.0 * f64::EPSILON * values[0].abs();
-        let allowed = (TOLERANCE * (SLIGHT_MASS / mass).max(1.0)).min(ROUGHEST) + rounding;
         let is_noise = error < MOST_NOISE && error > 0.3 * earlier_error;
-        let (first, last) = (values[0], values[POINTS - 1]);
-        let shape = if error <= allowed && error.is_finite() || is_noise {
-            Shape::Series(series)
+        let shape = if has_converged || is_noise {
+            Shape::Series(series.trimmed())
         } else if mass > if error.is_finite() { LEAST_MASS } else { LEAST_BROKEN_MASS } {
             return self.halve(cell, error);
         } else if (first + last).is_finite() {
-            Shape::Series(blank.straight(first, last))
+            Shape::Series(series.straight(first, last))
         } else {
             Shape::Empty
         };
@@ -182,7 +228,8 @@ impl Table {
         for stretch in cells.chunk_by(|a, b| a.behind == b.behind) {
             fitter.cover(stretch, centre.into())?;
         }
-        let pieces = fitter.pieces;
+        let mut pieces = fitter.pieces;
+        pieces.sort_by(|a, b| a.cell.lower.total_cmp(&b.cell.lower));
         let masses: Vec<f64> =
             pieces.iter().map(|piece| piece.mass(piece.cell.lower, piece.cell.upper)).collect();
         let total: f64 = masses.iter().sum();
@@ -197,6 +244,14 @@ impl Table {
             pieces,
             landscape: hpd::Cache::new(),
         })
+    }
+
+    /// A distribution's own density.
+    pub(crate) fn of(distribution: &dyn Univariate) -> Result<Self> {
+        let support = distribution.support();
+        let breaks = distribution.breaks().into_iter().map(Point::from);
+        let mesh = Mesh::new(support.lower, support.upper, breaks, landmarks::essential(distribution));
+        Self::new(&mesh.graded(), &|x| distribution.ln_density_at(x))
     }
 
     /// The position of the piece that holds `x`. A break belongs to the piece above it.
