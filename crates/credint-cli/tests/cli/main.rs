@@ -1,8 +1,11 @@
 //! The command, as a user runs it.
 
+mod corners;
 mod draws;
 mod files;
+mod formulas;
 mod fuzz;
+mod gaps;
 mod grammar;
 mod questions;
 mod streams;
