@@ -20,4 +20,14 @@ impl Formula {
     pub fn family(name: &'static str, parameters: &[f64]) -> Option<Self> {
         Some(Self::Family(name, parameters.into()))
     }
+
+    /// Whether it is made of families alone, whose densities are cheap.
+    pub(crate) fn is_closed_form(&self) -> bool {
+        match self {
+            Self::Family(..) => true,
+            Self::Mixture(parts) => parts.iter().all(|(_, part)| part.is_closed_form()),
+            Self::Truncated(base, ..) => base.is_closed_form(),
+            Self::Text(_) => false,
+        }
+    }
 }

@@ -63,7 +63,11 @@ impl TailQuantiles {
 
     fn beyond(distribution: &dyn Univariate, start: f64) -> Result<Self> {
         let mass = distribution.sf(start);
-        let quantile = |i: u32| distribution.upper_quantile(mass * (-Self::STEP * f64::from(i)).exp());
+        // A joint draw can fall where the margin, which is computed apart, has no mass that a double holds.
+        let quantile = |i: u32| match mass * (-Self::STEP * f64::from(i)).exp() {
+            tail if tail.is_normal() => distribution.upper_quantile(tail),
+            _ => Ok(start + Self::STEP * f64::from(i)),
+        };
         (0..Self::COUNT).map(quantile).collect::<Result<_>>().map(Self)
     }
 

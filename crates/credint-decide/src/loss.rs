@@ -25,7 +25,7 @@ pub trait Loss {
     ///
     /// Fails if the expected loss is infinite, or falls without end.
     fn estimate(&self, posterior: &dyn Univariate) -> Result<Decision> {
-        crate::search::minimise(posterior, &|estimate| self.risk(posterior, estimate))
+        crate::search::minimise(posterior, &|posterior, estimate| self.risk(posterior, estimate))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use argmin::core::{CostFunction, Executor, State};
 use argmin::solver::brent::BrentOpt;
-use credint_core::{Error, Kind, Result, Univariate};
+use credint_core::{Atoms, Error, Kind, Result, Univariate};
 
 use crate::loss::{Decision, infinite};
 
@@ -10,6 +10,13 @@ use crate::loss::{Decision, infinite};
 const MOST_CANDIDATES: usize = 48;
 const BASINS_REFINED: usize = 5;
 const MOST_ITERATIONS: u64 = 300;
+/// A long list of values is scanned through this many of its quantiles.
+const THINNED: usize = 2000;
+/// The share of a bracket to which values alone place a smooth minimum, and then one at a kink.
+const ROUGHLY: f64 = 1e-6;
+const AT_A_KINK: f64 = 1e-6;
+/// How closely the curvatures over two steps agree where the risk is smooth.
+const SMOOTH: f64 = 1e-3;
 
 /// The expected loss of an estimate. It is infinite where the loss is undefined, and an error where it is unknown.
 type Risk<'a> = &'a dyn Fn(f64) -> Result<f64>;
@@ -34,19 +41,44 @@ impl CostFunction for Bracket<'_> {
 /// Scans the posterior's landmarks and ever further beyond them, then refines the lowest basins.
 ///
 /// Fails if the risk of any candidate cannot be computed, since that one might have been the best.
-pub(crate) fn minimise(posterior: &dyn Univariate, risk: Risk<'_>) -> Result<Decision> {
-    let kind = posterior.support().kind;
-    let whole = |x: f64| if kind == Kind::Integer { x.round() } else { x };
+pub(crate) fn minimise(
+    posterior: &dyn Univariate,
+    risk: &dyn Fn(&dyn Univariate, f64) -> Result<f64>,
+) -> Result<Decision> {
+    let is_count = posterior.support().kind == Kind::Integer;
     // An estimate at which the loss is undefined is simply not a candidate.
-    let cost =
-        |estimate: f64| risk(whole(estimate)).map(|risk| if risk.is_nan() { f64::INFINITY } else { risk });
+    let cost = |of: &dyn Univariate, estimate: f64| {
+        let risk = risk(of, if is_count { estimate.round() } else { estimate })?;
+        Ok(if risk.is_nan() { f64::INFINITY } else { risk })
+    };
+    let full = |estimate: f64| cost(posterior, estimate);
+    let search = |rough: Risk<'_>| best_basin(&scan(posterior, rough)?, &full, is_count);
+    match thinned(posterior)? {
+        Some(thin) => search(&|estimate| cost(&thin, estimate)).or_else(|_| search(&full)),
+        None => search(&full),
+    }
+}
+
+/// A short list that stands in for a long one. Its quantiles crowd toward the ends, on which a steep loss turns.
+fn thinned(posterior: &dyn Univariate) -> Result<Option<Atoms>> {
+    if posterior.support().kind != Kind::Empirical || posterior.landmarks().len() < 4 * THINNED {
+        return Ok(None);
+    }
+    let share = |i: usize| (1.0 - (std::f64::consts::PI * i as f64 / THINNED as f64).cos()) / 2.0;
+    let atom = |i: usize| Ok((posterior.quantile(share(i).midpoint(share(i + 1)))?, share(i + 1) - share(i)));
+    Atoms::new((0..THINNED).map(atom).collect::<Result<_>>()?).map(Some)
+}
+
+/// Estimates in ascending order, with their risks, as far out as the risk keeps falling.
+fn scan(posterior: &dyn Univariate, risk: Risk<'_>) -> Result<Vec<(f64, f64)>> {
+    let is_count = posterior.support().kind == Kind::Integer;
+    let whole = |x: f64| if is_count { x.round() } else { x };
     let marks = posterior.landmarks();
     let stride = marks.len().div_ceil(MOST_CANDIDATES).max(1);
     let mut grid: Vec<f64> =
         marks.iter().step_by(stride).chain(marks.last()).copied().chain(posterior.modes()?.all).collect();
     let (centre, spread) = (posterior.quantile(0.5)?, posterior.quantile(0.9)? - posterior.quantile(0.1)?);
-    let spread =
-        spread.max(1e-9 * centre.abs()).max(if kind == Kind::Integer || spread == 0.0 { 1.0 } else { 0.0 });
+    let spread = spread.max(1e-9 * centre.abs()).max(if is_count || spread == 0.0 { 1.0 } else { 0.0 });
     grid.extend(
         [0.5, 2.0, 8.0, 32.0]
             .into_iter()
@@ -56,7 +88,7 @@ pub(crate) fn minimise(posterior: &dyn Univariate, risk: Risk<'_>) -> Result<Dec
     grid.iter_mut().for_each(|x| *x = whole(*x));
     grid.sort_by(f64::total_cmp);
     grid.dedup();
-    let mut scan: Vec<(f64, f64)> = grid.into_iter().map(|x| Ok((x, cost(x)?))).collect::<Result<_>>()?;
+    let mut scan: Vec<(f64, f64)> = grid.into_iter().map(|x| Ok((x, risk(x)?))).collect::<Result<_>>()?;
     for _ in 0..2 {
         while let [.., inner, outer] = scan[..]
             && outer.1 < inner.1 - 1e-12 * inner.1.abs()
@@ -67,22 +99,28 @@ pub(crate) fn minimise(posterior: &dyn Univariate, risk: Risk<'_>) -> Result<Dec
                     "the expected loss keeps falling as the estimate moves away, so it has no minimum".into(),
                 ));
             }
-            scan.push((further, cost(further)?));
+            scan.push((further, risk(further)?));
         }
         scan.reverse();
     }
+    Ok(scan)
+}
+
+/// Refines the lowest basins of a scan, whose risks may be rough.
+fn best_basin(scan: &[(f64, f64)], risk: Risk<'_>, is_count: bool) -> Result<Decision> {
     let is_basin =
         |&i: &usize| scan[i].1.is_finite() && scan[i].1 <= scan[i - 1].1 && scan[i].1 <= scan[i + 1].1;
     let mut basins: Vec<usize> = (1..scan.len() - 1).filter(is_basin).collect();
     basins.sort_by(|&a, &b| scan[a].1.total_cmp(&scan[b].1));
     let mut best = (f64::NAN, f64::INFINITY);
     for &i in basins.iter().take(BASINS_REFINED) {
-        let bracket = Bracket { risk: &cost, lower: scan[i - 1].0, width: scan[i + 1].0 - scan[i - 1].0 };
-        let found =
-            if kind == Kind::Integer { among_integers(bracket, scan[i])? } else { refine(bracket, scan[i])? };
+        let bracket = Bracket { risk, lower: scan[i - 1].0, width: scan[i + 1].0 - scan[i - 1].0 };
+        let start = (scan[i].0, risk(scan[i].0)?);
+        let found = if is_count { among_integers(bracket, start)? } else { refine(bracket, start)? };
         best = if found.1 < best.1 { found } else { best };
     }
-    if scan[0].1.min(scan[scan.len() - 1].1) < best.1 - 1e-12 * best.1.abs().min(f64::MAX) {
+    let far_out = risk(scan[0].0)?.min(risk(scan[scan.len() - 1].0)?);
+    if far_out < best.1 - 1e-12 * best.1.abs().min(f64::MAX) {
         return Err(Error::NoAnswer(
             "the expected loss is least for an estimate without bound, so it has no minimum".into(),
         ));
@@ -94,8 +132,23 @@ pub(crate) fn minimise(posterior: &dyn Univariate, risk: Risk<'_>) -> Result<Dec
     Ok(Decision { estimate: best.0 + 0.0, expected_loss: best.1 })
 }
 
+/// The minimum in a bracket and its risk, or `start` if that is lower.
 fn refine(bracket: Bracket<'_>, start: (f64, f64)) -> Result<(f64, f64)> {
-    let solver = BrentOpt::new(0.0, 1.0).set_tolerance(1e-11, 1e-12);
+    let rough = brent(bracket, ROUGHLY)?;
+    let found = match polished(bracket, rough)? {
+        Some(found) => found,
+        None => {
+            let reach = 4.0 * ROUGHLY * bracket.width;
+            let near = brent(Bracket { lower: rough.0 - reach, width: 2.0 * reach, ..bracket }, AT_A_KINK)?;
+            if near.1 < rough.1 { near } else { rough }
+        }
+    };
+    Ok(if found.1 <= start.1 + 1e-12 * start.1.abs() { found } else { start })
+}
+
+/// The minimum, to this share of the bracket, and its risk.
+fn brent(bracket: Bracket<'_>, tolerance: f64) -> Result<(f64, f64)> {
+    let solver = BrentOpt::new(0.0, 1.0).set_tolerance(f64::EPSILON, tolerance);
     let run = Executor::new(bracket, solver)
         .configure(|state| state.max_iters(MOST_ITERATIONS))
         .run()
@@ -105,18 +158,22 @@ fn refine(bracket: Bracket<'_>, start: (f64, f64)) -> Result<(f64, f64)> {
         .get_best_param()
         .filter(|_| run.state().get_iter() < MOST_ITERATIONS)
         .ok_or(Error::Accuracy("the best estimate"))?;
-    let (x, risk) = (bracket.lower + share * bracket.width, bracket.risk);
-    let least = risk(x)?;
-    if !(least <= start.1 + 1e-12 * start.1.abs()) {
-        return Ok(start);
-    }
-    // Comparing values stops at half the digits. A smooth minimum gets the rest from its slope.
+    let x = bracket.lower + share * bracket.width;
+    Ok((x, (bracket.risk)(x)?))
+}
+
+/// Comparing values stops at half the digits. A smooth minimum gets the rest from its slope; a kink gives None.
+fn polished(bracket: Bracket<'_>, (x, least): (f64, f64)) -> Result<Option<(f64, f64)>> {
     let step = 2e-3 * bracket.width;
-    let [a, b, c, d] = [-2.0, -1.0, 1.0, 2.0].map(|steps| risk(x + steps * step));
+    let [a, b, c, d] = [-2.0, -1.0, 1.0, 2.0].map(|steps| (bracket.risk)(x + steps * step));
     let (a, b, c, d) = (a?, b?, c?, d?);
-    let polished = x - step * (8.0 * (c - b) - (d - a)) / (12.0 * (b + c - 2.0 * least));
-    let at_polished = if (polished - x).abs() < step { risk(polished)? } else { f64::INFINITY };
-    Ok(if at_polished <= least + 1e-14 * least.abs() { (polished, at_polished) } else { (x, least) })
+    let (curvature, wide_curvature) = (b + c - 2.0 * least, (a + d - 2.0 * least) / 4.0);
+    let moved = x - step * (8.0 * (c - b) - (d - a)) / (12.0 * curvature);
+    if !((wide_curvature / curvature - 1.0).abs() < SMOOTH && (moved - x).abs() < step) {
+        return Ok(None);
+    }
+    let risk = (bracket.risk)(moved)?;
+    Ok((risk <= least + 1e-14 * least.abs()).then_some((moved, risk)))
 }
 
 /// Bisects on the sign of the difference between neighbouring integers.

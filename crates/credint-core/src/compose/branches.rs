@@ -262,7 +262,7 @@ impl Branch {
         let in_logs = !(0.25..=4.0).contains(&(to.minus(limit) / from.minus(limit)))
             && to.minus(limit) * from.minus(limit).signum() >= 0.0;
         let share = if share > 0.0 && share < 1.0 && !in_logs { share } else { 0.5 };
-        cell.solve(
+        let x = cell.solve(
             "the inverse of the transform",
             share,
             if in_logs {
@@ -288,7 +288,10 @@ impl Branch {
                     Rising { value: sign * gap, slope: here.slope().abs() / step }
                 })
             },
-        )
+        )?;
+        // A wide cell has no use for digits beyond a double, and they would crowd out the 1 in x + 1.
+        let is_wide = cell.origin() == Point::ZERO && cell.width() > x.get().abs() / 2.0;
+        Ok(if is_wide { x.get().into() } else { x })
     }
 
     /// A step for derivatives at `x` that keeps them within the range of doubles.

@@ -8,6 +8,9 @@ use crate::{
     moments,
 };
 
+/// The integral's error is a share of the whole, so a tail below this has lost digits to it.
+const SMALL_TAIL: f64 = 1e-5;
+
 /// A distribution given by the log of an unnormalised density. It is normalised once, by quadrature.
 ///
 /// [`Self::from_expression`] finds every peak, however narrow. The other constructors see the function only at
@@ -31,6 +34,8 @@ pub struct LogDensity {
     /// The edges of the panels that resolve the density, and the tails at each.
     edges: Vec<Point>,
     tails: Vec<Tails>,
+    /// The same with every panel integrated to its own precision, for when a small tail is wanted.
+    fine_tails: OnceLock<Vec<Tails>>,
     landmarks: Vec<f64>,
     formula: Option<Formula>,
     mean: OnceLock<Result<Option<f64>>>,
@@ -176,6 +181,7 @@ impl LogDensity {
             frame,
             edges: Vec::new(),
             tails: Vec::new(),
+            fine_tails: OnceLock::new(),
             landmarks: marks,
             formula: None,
             mean: OnceLock::new(),
@@ -229,10 +235,27 @@ impl LogDensity {
         Ok(())
     }
 
+    /// Over all or part of one panel.
     fn integral(&self, from: Point, to: Point) -> f64 {
-        self.frame
-            .integrate(from, to, |x, ln_step| (self.ln_density_at(x) + ln_step).exp())
-            .unwrap_or(f64::NAN)
+        let density = |x: Point, ln_step: f64| (self.ln_density_at(x) + ln_step).exp();
+        // Only the landmarks give an endless panel its scale.
+        let integral = match to.minus(from).is_finite() {
+            true => self.frame.integrate(from, to, density),
+            false => Mesh::for_quadrature(self, &[]).integrate(from, to, density),
+        };
+        integral.unwrap_or(f64::NAN)
+    }
+
+    fn fine_tails(&self) -> &[Tails] {
+        self.fine_tails.get_or_init(|| {
+            let mass = |i: usize| {
+                let (start, end) = (self.tails[i], self.tails[i + 1]);
+                let is_small = start.below.min(end.above) < SMALL_TAIL;
+                let fine = is_small.then(|| self.integral(self.edges[i], self.edges[i + 1]));
+                fine.filter(|mass| mass.is_finite()).unwrap_or(start.until(end))
+            };
+            Tails::between_masses(&(0..self.edges.len() - 1).map(mass).collect::<Vec<f64>>())
+        })
     }
 }
 
@@ -268,26 +291,13 @@ impl Univariate for LogDensity {
         } else if next == self.edges.len() {
             return Tails::AFTER;
         }
-        let (start, end) = (self.tails[next - 1], self.tails[next]);
-        // A stored tail is only as accurate as the whole integral, so a tiny one is integrated afresh.
-        let (lower, upper) = self.frame.range();
-        let afresh = |from: Point, to: Point| {
-            Mesh::for_quadrature(self, &[])
-                .integrate(from, to, |x, ln_step| (self.ln_density_at(x) + ln_step).exp())
-                .unwrap_or(f64::NAN)
-        };
+        let is_small = self.tails[next - 1].below.min(self.tails[next].above) < SMALL_TAIL;
+        let tails = if is_small { self.fine_tails() } else { &self.tails };
+        let (start, end) = (tails[next - 1], tails[next]);
         Tails::from_smaller(
             start.below < end.above,
-            || match start.below + if next == 1 { 0.0 } else { self.integral(self.edges[next - 1], x) } {
-                below if below < 1e-5 || next == 1 => afresh(lower, x),
-                below => below,
-            },
-            || match end.above
-                + if next + 1 == self.edges.len() { 0.0 } else { self.integral(x, self.edges[next]) }
-            {
-                above if above < 1e-5 || next + 1 == self.edges.len() => afresh(x, upper),
-                above => above,
-            },
+            || start.below + self.integral(self.edges[next - 1], x),
+            || end.above + self.integral(x, self.edges[next]),
         )
     }
 
@@ -310,5 +320,10 @@ impl Univariate for LogDensity {
 
     fn formula(&self) -> Option<Formula> {
         self.formula.clone()
+    }
+
+    #[cfg(feature = "rand")]
+    fn draw(&self, generator: &mut crate::simulate::Generator) -> Result<f64> {
+        self.landscape()?.draw(self, generator)
     }
 }

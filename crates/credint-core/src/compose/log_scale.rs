@@ -133,6 +133,7 @@ impl Fringe {
         // The slope is a difference from 1, which leaves a tiny rate few digits.
         let rate = ln_density.exp() / mass;
         if !((rate - rate_by_slope).abs() <= POWER_TOLERANCE * rate + 4.0 * f64::EPSILON) {
+            eprintln!("DEBUG fringe {} {ln_density} {slope} {mass} {:?}", self.side, part.support());
             return Err(Error::Accuracy("the mass beyond the range of doubles"));
         }
         self.laws.push((weight * mass, rate));

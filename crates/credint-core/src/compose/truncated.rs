@@ -171,6 +171,6 @@ impl Univariate for Truncated {
                 return Ok(x);
             }
         }
-        self.quantile(rand::RngExt::sample(generator, rand::distr::Open01))
+        self.landscape()?.draw(self, generator)
     }
 }

@@ -12,6 +12,8 @@ pub struct Landscape {
     is_integer: bool,
     /// How far the log density may be off, beyond its rounding.
     noise: f64,
+    #[cfg(feature = "rand")]
+    staircase: std::sync::OnceLock<super::staircase::Staircase>,
 }
 
 /// The noise in a log density that comes from an inverse or a table.
@@ -75,8 +77,32 @@ impl Landscape {
         if knots.is_empty() {
             Err(Error::Accuracy("the shape of the density"))
         } else {
-            Ok(Self { knots, is_integer: false, noise: 0.0 })
+            Ok(Self::through(knots))
         }
+    }
+
+    fn through(knots: Vec<Knot>) -> Self {
+        Self {
+            knots,
+            is_integer: false,
+            noise: 0.0,
+            #[cfg(feature = "rand")]
+            staircase: Default::default(),
+        }
+    }
+
+    /// One random value from the distribution whose landscape this is, at a fraction of the cost of a quantile.
+    #[cfg(feature = "rand")]
+    pub(crate) fn draw(
+        &self,
+        distribution: &dyn Univariate,
+        generator: &mut crate::simulate::Generator,
+    ) -> Result<f64> {
+        if self.is_integer {
+            return distribution.quantile(rand::RngExt::sample(generator, rand::distr::Open01));
+        }
+        let build = || super::staircase::Staircase::over(distribution, &self.knots);
+        self.staircase.get_or_init(build).draw(distribution, generator)
     }
 
     /// Each knot's position and log density.
@@ -118,7 +144,7 @@ impl Landscape {
             limit_of: None,
             cell,
         };
-        Ok(Self { knots: counts.into_iter().map(knot).collect(), is_integer: true, noise: 0.0 })
+        Ok(Self { is_integer: true, ..Self::through(counts.into_iter().map(knot).collect()) })
     }
 
     /// Two log densities near `height` that are closer than this cannot be told apart.

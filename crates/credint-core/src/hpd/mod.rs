@@ -6,6 +6,8 @@ mod landscape;
 mod outward;
 mod plateau;
 mod scan;
+#[cfg(feature = "rand")]
+mod staircase;
 mod threshold;
 
 use std::sync::{Arc, OnceLock};

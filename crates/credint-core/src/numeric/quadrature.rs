@@ -206,6 +206,7 @@ impl<'a> Integrator<'a> {
                 return if unmet(NOISE_LIMIT).is_empty() {
                     Ok(this)
                 } else {
+                    if std::env::var("DBG").is_ok() { eprintln!("DEBUG integral {totals:?} {}", this.panels.len()); let mut p = this.panels.clone(); let k = unmet(NOISE_LIMIT)[0]; p.sort_by(|a, b| this.estimates[b.index + k].error.abs().total_cmp(&this.estimates[a.index + k].error.abs())); for p in p.iter().take(3) { eprintln!("DEBUG   {:e}+{:e} {:e}+{:e} s{} {:?} {:?}", p.cell.lower.get(), p.cell.lower.rest(), p.cell.upper.get(), p.cell.upper.rest(), p.stretch, p.shape, this.estimates[p.index + k]); } }
                     Err(Error::Accuracy("an integral"))
                 };
             }

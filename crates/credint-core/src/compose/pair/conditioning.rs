@@ -10,6 +10,9 @@ const TOTAL_TOLERANCE: f64 = 1e-9;
 /// Marks are doubles, so they cannot resolve a peak that is narrower than this share of its position.
 const NARROW: f64 = 1e-6;
 
+/// A count whose log probability is below this adds nothing to a sum, and may lie beyond where one can reach.
+const LN_UNDERFLOW: f64 = -750.0;
+
 /// One pair of operands that gives the result.
 struct Node {
     left: Point,
@@ -45,7 +48,8 @@ impl Conditioning {
             let ln_stretch = if pair.operation.is_additive() { 0.0 } else { node.stretch.abs().ln() };
             [(left.ln_density_at(node.left) + ln_stretch + node.ln_weight - ln_unit).exp()]
         };
-        self.average(pair, self.right.quick(), z, term).map_or(f64::NAN, |[density]| ln_unit + density.ln())
+        self.average(pair, self.right.quick(), z, term).inspect_err(|_| if std::env::var("DBG").is_ok() { eprintln!("DEBUG z {z:?}") }) // DEBUG
+        .map_or(f64::NAN, |[density]| ln_unit + density.ln())
     }
 
     /// NaN where the integrals fail or disagree.
@@ -81,8 +85,8 @@ impl Conditioning {
         };
         let mut sums = [0.0; N];
         if !pair.right.support().is_continuous() {
-            let kinks: Vec<f64> =
-                self.left.marks.iter().map(|&x| operation.right_for(z, x.into()).get()).collect();
+            let images = self.left.marks.iter().map(|&x| operation.right_for(z, x.into()).get());
+            let kinks: Vec<f64> = images.filter(|k| pair.right.ln_density(k.floor()) > LN_UNDERFLOW).collect();
             for (i, sum) in sums.iter_mut().enumerate() {
                 *sum = pair.right.expect(&|right| at(operation.left_for(z, right), right, 0.0)[i], &kinks)?;
             }
@@ -113,7 +117,8 @@ impl Conditioning {
         let [first, third] = self.left.quartiles.map(|x| operation.right_for(z, x.into()));
         let is_narrow = third.minus(first).abs() < NARROW * first.get().abs();
         let poles = self.left.edges.iter().filter(|edge| edge.is_pole()).map(|edge| edge.x);
-        poles.chain(is_narrow.then_some(self.left.median)).collect()
+        let is_at_pole = poles.clone().any(|pole| (self.left.median - pole).abs() <= self.left.width());
+        poles.chain((is_narrow && !is_at_pole).then_some(self.left.median)).collect()
     }
 
     /// The ranges of the right operand, ascending, that lie nearer to those features than to any of its own.

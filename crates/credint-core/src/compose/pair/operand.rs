@@ -10,7 +10,7 @@ pub(super) const SMOOTH_ORDER: f64 = 20.0;
 
 pub(super) struct Operand {
     distribution: Shared,
-    /// Its density, where that comes from an inverse and a table is far quicker.
+    /// Its density, where that has no closed form and a table is far quicker.
     table: OnceLock<Option<Table>>,
     /// The few landmarks that quadrature needs.
     pub marks: Vec<f64>,
@@ -67,7 +67,10 @@ impl Operand {
     /// The distribution, or a stand-in whose density is quicker but thins out beyond 1e-45 of the mass.
     pub fn quick(&self) -> &dyn Univariate {
         let distribution = &*self.distribution;
-        let is_slow = || distribution.support().is_continuous() && distribution.structure().is_computed();
+        let is_slow = || {
+            let is_closed_form = distribution.formula().is_some_and(|formula| formula.is_closed_form());
+            distribution.support().is_continuous() && !is_closed_form
+        };
         let table = self.table.get_or_init(|| is_slow().then(|| Table::of(distribution).ok()).flatten());
         table.as_ref().map_or(distribution, |table| table)
     }

@@ -193,6 +193,7 @@ impl Fitter<'_> {
             || self.failures > MOST_FAILURES
             || !(cell.lower < centre && centre < cell.upper)
         {
+            if std::env::var("DBG").is_ok() { eprintln!("DEBUG halve {cell:?} {error} left {} fail {}", self.halvings_left, self.failures); }
             return Err(FAILURE);
         }
         self.halvings_left -= 1;
@@ -234,6 +235,7 @@ impl Table {
             pieces.iter().map(|piece| piece.mass(piece.cell.lower, piece.cell.upper)).collect();
         let total: f64 = masses.iter().sum();
         if !((total - 1.0).abs() < TOTAL_TOLERANCE) {
+            if std::env::var("DBG").is_ok() { eprintln!("DEBUG total {total}"); for (p, m) in pieces.iter().zip(&masses).filter(|(p, _)| !matches!(p.shape, Shape::Series(_))) { eprintln!("DEBUG  {:e} {:e} {:?} {m}", p.cell.lower.get(), p.cell.upper.get(), p.shape); } }
             return Err(FAILURE);
         }
         Ok(Self {
@@ -319,5 +321,10 @@ impl Univariate for Table {
 
     fn breaks(&self) -> Vec<f64> {
         self.breaks.clone()
+    }
+
+    #[cfg(feature = "rand")]
+    fn draw(&self, generator: &mut crate::simulate::Generator) -> Result<f64> {
+        self.landscape()?.draw(self, generator)
     }
 }
