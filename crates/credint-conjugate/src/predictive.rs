@@ -1,6 +1,7 @@
 //! Predictive distributions that have no closed form.
 
-use std::sync::{Arc, OnceLock};
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use credint_core::numeric::landmarks;
 use credint_core::simulate::Generator;
@@ -8,12 +9,28 @@ use credint_core::{Landscape, Point, Result, Shared, Support, Tails, Univariate,
 
 use crate::CountModel;
 
+/// Values by count. Each is an integral, and the searches ask for the same ones again and again.
+struct Remembered<T>(Mutex<HashMap<u64, T>>);
+
+impl<T: Copy> Remembered<T> {
+    fn new() -> Self {
+        Self(Mutex::default())
+    }
+
+    fn at(&self, count: f64, compute: impl FnOnce() -> T) -> T {
+        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        *known.entry(count.to_bits()).or_insert_with(compute)
+    }
+}
+
 /// The count to come, averaged over any posterior of its parameter.
 pub(crate) struct CountToCome<M> {
     posterior: Shared,
     size: f64,
     support: Support,
     landmarks: Vec<f64>,
+    ln_densities: Remembered<f64>,
+    tails: Remembered<Tails>,
     landscape: OnceLock<Result<Arc<Landscape>>>,
     model: std::marker::PhantomData<M>,
 }
@@ -30,6 +47,8 @@ impl<M: CountModel> CountToCome<M> {
             size,
             support,
             landmarks: landmarks::pool(sets),
+            ln_densities: Remembered::new(),
+            tails: Remembered::new(),
             landscape: OnceLock::new(),
             model: Default::default(),
         }))
@@ -52,7 +71,7 @@ impl<M: CountModel> Univariate for CountToCome<M> {
         if k.fract() != 0.0 || !(0.0..=self.support.upper.min(check::LARGEST_SHAPE / 2.0)).contains(&k) {
             return f64::NEG_INFINITY;
         }
-        self.average(k, |data, x| data.ln_likelihood(x).ln_density.exp()).ln()
+        self.ln_densities.at(k, || self.average(k, |data, x| data.ln_likelihood(x).ln_density.exp()).ln())
     }
 
     fn cdf(&self, x: f64) -> f64 {
@@ -69,10 +88,10 @@ impl<M: CountModel> Univariate for CountToCome<M> {
             return Tails::BEFORE;
         }
         let Ok(threshold) = M::threshold(k, self.size) else { return Tails::AFTER };
-        Tails {
+        self.tails.at(k, || Tails {
             below: self.average(k, |_, x| threshold.tails(x).above),
             above: self.average(k, |_, x| threshold.tails(x).below),
-        }
+        })
     }
 
     fn mean(&self) -> Result<Option<f64>> {

@@ -55,6 +55,8 @@ where
         Arc::new(LogNormal::new(log_normal.location(), log_normal.scale())?)
     } else if let Some(cauchy) = any.downcast_ref::<theirs::Cauchy>() {
         Arc::new(StudentT::new(1.0, cauchy.location(), cauchy.scale())?)
+    } else if let Some(triangle) = any.downcast_ref::<theirs::Triangular>() {
+        Arc::new(crate::Triangular::new(triangle.min(), known(triangle.mode()), triangle.max())?)
     } else if let Some(t) = any.downcast_ref::<theirs::StudentsT>() {
         if t.freedom() > 1e15 {
             Arc::new(Normal::new(t.location(), t.scale())?)
@@ -72,12 +74,7 @@ where
 {
     let any: &dyn Any = &distribution;
     let mut adapter = Adapter::new(Support::continuous(distribution.min(), distribution.max()));
-    if let Some(triangular) = any.downcast_ref::<theirs::Triangular>() {
-        let (lower, mode, upper) =
-            (triangular.min(), triangular.mode().unwrap_or(f64::NAN), triangular.max());
-        adapter.formula = Formula::family("triangular", &[lower, mode, upper]);
-        adapter.breaks.extend((lower < mode && mode < upper).then_some(mode));
-    } else if let Some(laplace) = any.downcast_ref::<theirs::Laplace>() {
+    if let Some(laplace) = any.downcast_ref::<theirs::Laplace>() {
         adapter.breaks.push(laplace.location());
     }
     // statrs takes the log of these two densities after they have underflowed, and loses their small tails.

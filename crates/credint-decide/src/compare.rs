@@ -2,7 +2,7 @@
 
 use credint_core::draws::{Chains, Probability};
 use credint_core::numeric::{Mesh, NODES, Nodes, gauss};
-use credint_core::{Atoms, Error, LogAxis, LogScale, Point, Result, Tails, Univariate, check};
+use credint_core::{Atoms, Error, LogAxis, Point, Result, Tails, Univariate, check};
 
 /// Which way is better.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -66,34 +66,58 @@ pub fn compare(arms: &[&dyn Univariate], goal: Goal) -> Result<Vec<Arm>> {
     let mut sums = vec![0.0; 2 * count];
     let has_density = lists.iter().any(Option::is_none);
     if has_density {
-        sums = match on_log_scale(&arms)? {
-            // Which arm is best is the same on any scale, but how far the others fall short is not.
-            Some(scaled) => {
-                let scaled: Vec<&dyn Univariate> = scaled.iter().map(|arm| arm as _).collect();
-                let wins = integrate(&scaled, goal, &[], Wanted::Wins)?;
-                [&wins[..count], &integrate(&arms, goal, &[], Wanted::Losses)?[count..]].concat()
-            }
+        sums = match wins_on_log_scale(&arms, goal)? {
+            Some(wins) => [&wins, &integrate(&arms, goal, &[], Wanted::Losses)?[count..]].concat(),
             None => integrate(&arms, goal, &values, Wanted::Both)?,
         };
     }
     add_point_masses(&arms, goal, &values, !has_density, &mut sums);
-    let total: f64 = sums[..count].iter().sum();
-    if !((total - 1.0).abs() < 1e-8) {
-        return Err(Error::Accuracy("the probability of being best"));
-    }
+    let total = checked_total(&sums[..count])?;
     Ok((0..count)
         .map(|k| Arm { p_best: (sums[k] / total).into(), expected_loss: sums[count + k], loss_error: None })
         .collect())
 }
 
-/// Densities on one log axis, if some of their mass is nearer to a bound than doubles resolve.
-fn on_log_scale<'a>(arms: &[&'a dyn Univariate]) -> Result<Option<Vec<LogScale<&'a dyn Univariate>>>> {
+/// The probability that one density is above another, independent one. Fails unless both are continuous.
+///
+/// ```
+/// # use credint_decide::{credint_core::Exponential, probability_above};
+/// let p = probability_above(&Exponential::new(1.0)?, &Exponential::new(3.0)?)?;
+/// assert!((p - 0.75).abs() < 1e-13);
+/// # Ok::<(), credint_decide::credint_core::Error>(())
+/// ```
+pub fn probability_above(first: &dyn Univariate, second: &dyn Univariate) -> Result<f64> {
+    let arms = [first, second];
+    if !arms.iter().all(|arm| arm.support().is_continuous()) {
+        return Err(Error::NoAnswer("counts can tie; `compare` shares their ties".into()));
+    }
+    let wins = match wins_on_log_scale(&arms, Goal::Highest)? {
+        Some(wins) => wins,
+        None => integrate(&arms, Goal::Highest, &[], Wanted::Wins)?,
+    };
+    Ok(wins[0] / checked_total(&wins[..2])?)
+}
+
+/// The sum of every arm's probability of being best. Fails unless it is 1.
+fn checked_total(wins: &[f64]) -> Result<f64> {
+    const TOLERANCE: f64 = 1e-8;
+    let total: f64 = wins.iter().sum();
+    if (total - 1.0).abs() < TOLERANCE { Ok(total) } else { Err(Error::Accuracy("the probability of being best")) }
+}
+
+/// The probabilities of being best, if the arms are densities with mass nearer to a bound than doubles resolve.
+///
+/// Which arm is best is the same on any scale, though how far the others fall short is not.
+fn wins_on_log_scale(arms: &[&dyn Univariate], goal: Goal) -> Result<Option<Vec<f64>>> {
     let lower = arms.iter().map(|arm| arm.support().lower).fold(f64::INFINITY, f64::min);
     let upper = arms.iter().map(|arm| arm.support().upper).fold(f64::NEG_INFINITY, f64::max);
     let axis = LogAxis::new(lower, upper)
         .filter(|_| arms.iter().all(|arm| arm.support().is_continuous()))
         .filter(|axis| !arms.iter().all(|arm| axis.resolves(arm)));
-    axis.map(|axis| arms.iter().map(|&arm| LogScale::new(arm, axis)).collect()).transpose()
+    let Some(axis) = axis else { return Ok(None) };
+    let scaled = arms.iter().map(|&arm| axis.rescaled(arm)).collect::<Result<Vec<_>>>()?;
+    let scaled: Vec<&dyn Univariate> = scaled.iter().map(|arm| &**arm).collect();
+    Ok(Some(integrate(&scaled, goal, &[], Wanted::Wins)?[..arms.len()].to_vec()))
 }
 
 /// Which of the integrals are taken. The others are left at zero.
@@ -112,7 +136,10 @@ fn integrate(arms: &[&dyn Univariate], goal: Goal, point_masses: &[f64], wanted:
         part.iter().all(|&sum| sum > 1e-5 * largest && sum.is_finite())
     };
     let rough = integrate_to(arms, goal, point_masses, wanted, 1e-16).ok();
-    let rough = rough.filter(|sums| sums.chunks(arms.len()).all(is_sizeable));
+    let rough = rough.filter(|sums| {
+        let (wins, losses) = sums.split_at(arms.len());
+        (wanted == Wanted::Losses || is_sizeable(wins)) && (wanted == Wanted::Wins || is_sizeable(losses))
+    });
     rough.map_or_else(|| integrate_to(arms, goal, point_masses, wanted, 0.0), Ok)
 }
 

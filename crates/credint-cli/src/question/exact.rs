@@ -4,6 +4,7 @@
 use std::sync::Arc;
 
 use credint_core::{Affine, Atoms, Formula, Operation, Result, Shared, Univariate, combine, transform};
+use credint_decide::probability_above;
 
 use super::event;
 use crate::posterior::Posterior;
@@ -121,7 +122,26 @@ pub fn probability(event: &Term, posteriors: &[Posterior]) -> Result<Option<f64>
             return Ok(both.map(|(a, b)| if *operator == Operator::And { a * b } else { a + b * (1.0 - a) }));
         }
     }
+    if let Some([higher, lower]) = ordered_densities(event, posteriors)? {
+        return probability_above(&higher, &lower).map(Some);
+    }
     reduce(event, posteriors)?.map(|(distribution, event)| event::exactly(&distribution, &event)).transpose()
+}
+
+/// The higher and the lower side of an event such as `B > 1.1*A`, if they are independent densities.
+fn ordered_densities(event: &Term, posteriors: &[Posterior]) -> Result<Option<[Shared; 2]>> {
+    let (higher, lower) = match event {
+        Term::Binary(Operator::Greater | Operator::AtLeast, left, right) => (left, right),
+        Term::Binary(Operator::Less | Operator::AtMost, left, right) => (right, left),
+        _ => return Ok(None),
+    };
+    let (&[a], &[b]) = (&higher.variables()[..], &lower.variables()[..]) else { return Ok(None) };
+    let (a, b) = (&posteriors[a], &posteriors[b]);
+    let Some((first, second)) = a.exact().zip(b.exact()).filter(|_| a.link.stream != b.link.stream) else {
+        return Ok(None);
+    };
+    let sides = [apply(first.clone(), higher, None)?, apply(second.clone(), lower, None)?];
+    Ok(Some(sides).filter(|sides| sides.iter().all(|side| side.support().is_continuous())))
 }
 
 /// A result with both a density and a point mass has no exact form, and is left to simulation.

@@ -290,9 +290,7 @@ impl Reader<'_> {
             "gumbel" => rare::Gumbel::new(finite("the location", 0)?, positive("the scale", number(1)?)?)
                 .map_err(|error| refused(&error))
                 .and_then(from_statrs),
-            _ => rare::Triangular::new(finite("lo", 0)?, finite("hi", 2)?, finite("the mode", 1)?)
-                .map_err(|error| refused(&error))
-                .and_then(from_statrs),
+            _ => shared(Triangular::new(number(0)?, number(1)?, number(2)?)),
         })
     }
 }

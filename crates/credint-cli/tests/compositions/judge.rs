@@ -201,9 +201,10 @@ impl<'a> Judge<'a> {
         if !(self.is_tame() && estimate.is_finite() && error.is_finite() && largest < 300.0 * drawn) {
             return;
         }
-        // Only a variance that the draws bear out says that no unseen tail adds to the loss.
+        // Only a variance that the draws bear out, and a central estimate, say that no unseen tail adds to the loss.
         let sd = mean_and_error(self.sorted.iter().copied()).1 * N.sqrt();
-        let is_light = number(&self.answer["sd"]) < 1.05 * sd && largest < 60.0 * drawn;
+        let is_central = (self.sorted[DRAWS / 100]..=self.sorted[99 * DRAWS / 100]).contains(&estimate);
+        let is_light = number(&self.answer["sd"]) < 1.05 * sd && largest < 60.0 * drawn && is_central;
         let slack = SLACK * error + 10.0 * largest / N;
         let is_sound = expected >= drawn - slack && (!is_light || expected <= drawn + slack);
         self.require(is_sound, || format!("the expected loss is {expected}, not {drawn}"));

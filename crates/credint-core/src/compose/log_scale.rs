@@ -2,6 +2,9 @@
 //!
 //! Half of a gamma with shape 0.001 lies below 1e-300. On the log scale that mass is an ordinary exponential tail.
 
+use std::sync::Arc;
+
+use super::Transformed;
 use crate::family::density_from_tangent;
 use crate::numeric::landmarks;
 use crate::univariate::quantiles_from_landmarks;
@@ -92,6 +95,17 @@ impl LogAxis {
             .map(move |side| self.edge(side))
     }
 
+    /// The distribution of a density's coordinate. The axis must cover its support.
+    pub fn rescaled<'a>(self, distribution: &'a dyn Univariate) -> Result<Box<dyn Univariate + 'a>> {
+        Ok(match distribution.structure() {
+            // The function keeps the digits of a value that no double holds, whether or not that tail is a power law.
+            Structure::Image { base, f } => {
+                Box::new(Transformed::of_shared(base, Arc::new(move |x| self.coordinate_of(f(x))))?)
+            }
+            _ => Box::new(LogScale::new(distribution, self)?),
+        })
+    }
+
     /// Whether doubles can tell apart all of a distribution's mass.
     pub fn resolves(self, base: &(impl Univariate + ?Sized)) -> bool {
         self.overflowing_edges(base).next().is_none()
@@ -133,7 +147,6 @@ impl Fringe {
         // The slope is a difference from 1, which leaves a tiny rate few digits.
         let rate = ln_density.exp() / mass;
         if !((rate - rate_by_slope).abs() <= POWER_TOLERANCE * rate + 4.0 * f64::EPSILON) {
-            eprintln!("DEBUG fringe {} {ln_density} {slope} {mass} {:?}", self.side, part.support());
             return Err(Error::Accuracy("the mass beyond the range of doubles"));
         }
         self.laws.push((weight * mass, rate));

@@ -14,6 +14,7 @@ mod normal;
 mod pareto;
 mod poisson;
 mod student_t;
+mod triangular;
 mod uniform;
 
 pub use beta::Beta;
@@ -30,6 +31,7 @@ pub use normal::Normal;
 pub use pareto::Pareto;
 pub use poisson::Poisson;
 pub use student_t::StudentT;
+pub use triangular::Triangular;
 pub use uniform::Uniform;
 
 /// `ln_density_at`, for a family whose slope comes almost free with its density.

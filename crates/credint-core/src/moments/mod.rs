@@ -20,6 +20,8 @@ pub(crate) const NEGLIGIBLE: f64 = 1e-15;
 const LN_REMOTE: f64 = -58.0;
 /// The share of an expectation that may come from there.
 const MOST_REMOTE: f64 = 1e-10;
+/// Only a power law has any density this far out.
+const FAR_OUT: f64 = 1e299;
 
 /// The expectation of a function written on jets, whose kinks and poles are found for it.
 ///
@@ -133,6 +135,8 @@ fn integrate(distribution: &dyn Univariate, f: Function<'_>, breaks: &[Point]) -
     // The largest of all terms and of the remote ones, and the largest weight at which `f` is undefined.
     let [largest, remote, undefined] = [0.0; 3].map(Cell::new);
     let raise = |most: &Cell<f64>, value: f64| most.set(most.get().max(value));
+    // A table does not thin out where it has become a power law.
+    let is_followed = [-FAR_OUT, FAR_OUT].map(|x| distribution.ln_density(x).is_finite());
     let term = |x: Point, ln_weight: f64| {
         let y = f(x.into());
         if y.get().is_nan() {
@@ -143,7 +147,8 @@ fn integrate(distribution: &dyn Univariate, f: Function<'_>, breaks: &[Point]) -
         let is_plain = y.get().is_normal() && ln_factor < 700.0;
         let term =
             if is_plain { times_exp(y.get(), ln_factor) } else { y.sign() * (y.ln_abs() + ln_factor).exp() };
-        raise(if ln_weight < LN_REMOTE { &remote } else { &largest }, term.abs());
+        let is_remote = ln_weight < LN_REMOTE && !is_followed[usize::from(x.get() > 0.0)];
+        raise(if is_remote { &remote } else { &largest }, term.abs());
         term
     };
     let support = distribution.support();

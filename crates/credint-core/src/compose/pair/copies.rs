@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
+use super::operand::Operand;
 use super::{Pair, from_operands, likely_values};
 use crate::compose::Affine;
 use crate::numeric::{Mesh, Table, landmarks};
@@ -43,7 +44,8 @@ pub(super) struct Copies {
 }
 
 impl Copies {
-    pub fn new(pair: Pair) -> Result<Self> {
+    /// `density` is the left operand.
+    pub fn new(pair: Pair, density: &Operand) -> Result<Self> {
         let operation = pair.operation;
         let mut values = likely_values(&pair.right)?;
         values.retain(|&(value, _)| value != 0.0 || operation.is_additive());
@@ -60,7 +62,7 @@ impl Copies {
             // The margin covers the rounding of a bound.
             let margin = |x: f64| 4.0 * f64::EPSILON * (x.abs() + value.abs()).min(f64::MAX);
             let (least, most) = (a.min(b), a.max(b));
-            let distribution = Affine::of_shared(pair.left.clone(), scale, shift)?;
+            let distribution = Affine::of_shared(density.quick().clone(), scale, shift)?;
             Ok(Copy {
                 weight,
                 ln_weight: weight.ln(),

@@ -1,6 +1,6 @@
 //! What a combination needs to know of each operand's shape.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use crate::numeric::{Table, landmarks};
 use crate::{Point, Result, Shared, Univariate};
@@ -10,8 +10,7 @@ pub(super) const SMOOTH_ORDER: f64 = 20.0;
 
 pub(super) struct Operand {
     distribution: Shared,
-    /// Its density, where that has no closed form and a table is far quicker.
-    table: OnceLock<Option<Table>>,
+    quick: OnceLock<Shared>,
     /// The few landmarks that quadrature needs.
     pub marks: Vec<f64>,
     /// Its breaks and finite ends.
@@ -56,7 +55,7 @@ impl Operand {
         let edges = distribution.breaks().into_iter().chain(ends).filter(|_| support.is_continuous());
         Ok(Self {
             distribution: distribution.clone(),
-            table: OnceLock::new(),
+            quick: OnceLock::new(),
             marks: landmarks::essential(distribution),
             edges: edges.map(|x| Edge::of(distribution, x, scale)).collect(),
             median: distribution.quantile(0.5)?,
@@ -64,15 +63,16 @@ impl Operand {
         })
     }
 
-    /// The distribution, or a stand-in whose density is quicker but thins out beyond 1e-45 of the mass.
-    pub fn quick(&self) -> &dyn Univariate {
-        let distribution = &*self.distribution;
-        let is_slow = || {
-            let is_closed_form = distribution.formula().is_some_and(|formula| formula.is_closed_form());
-            distribution.support().is_continuous() && !is_closed_form
-        };
-        let table = self.table.get_or_init(|| is_slow().then(|| Table::of(distribution).ok()).flatten());
-        table.as_ref().map_or(distribution, |table| table)
+    /// The distribution, or a table of it where it has no closed form. That thins out beyond 1e-45 of the mass.
+    pub fn quick(&self) -> &Shared {
+        self.quick.get_or_init(|| {
+            let is_closed_form = self.distribution.formula().is_some_and(|formula| formula.is_closed_form());
+            let is_slow = self.distribution.support().is_continuous() && !is_closed_form;
+            match is_slow.then(|| Table::of(&self.distribution)) {
+                Some(Ok(table)) => Arc::new(table),
+                _ => self.distribution.clone(),
+            }
+        })
     }
 
     /// The distance between its quartiles.
