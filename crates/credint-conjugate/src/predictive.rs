@@ -3,11 +3,16 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use credint_core::numeric::landmarks;
+use credint_core::numeric::{Interpolant, landmarks};
 use credint_core::simulate::Generator;
 use credint_core::{Landscape, Point, Result, Shared, Support, Tails, Univariate, check};
 
 use crate::CountModel;
+
+/// The likelihood of a larger count has a shape beyond the limit.
+const LARGEST_COUNT: f64 = check::LARGEST_SHAPE / 2.0;
+/// A series through fewer counts than this would take more integrals than it saves.
+const LEAST_INTERPOLATED: f64 = 48.0;
 
 /// Values by count. Each is an integral, and the searches ask for the same ones again and again.
 struct Remembered<T>(Mutex<HashMap<u64, T>>);
@@ -29,6 +34,8 @@ pub(crate) struct CountToCome<M> {
     size: f64,
     support: Support,
     landmarks: Vec<f64>,
+    /// The log probability is smooth in the count, so a wide range needs only a few hundred integrals.
+    interpolant: Interpolant,
     ln_densities: Remembered<f64>,
     tails: Remembered<Tails>,
     landscape: OnceLock<Result<Arc<Landscape>>>,
@@ -47,6 +54,7 @@ impl<M: CountModel> CountToCome<M> {
             size,
             support,
             landmarks: landmarks::pool(sets),
+            interpolant: Interpolant::new(0.0, support.upper.min(LARGEST_COUNT), LEAST_INTERPOLATED),
             ln_densities: Remembered::new(),
             tails: Remembered::new(),
             landscape: OnceLock::new(),
@@ -56,9 +64,8 @@ impl<M: CountModel> CountToCome<M> {
 
     /// Averages a function of the parameter that varies only where the count `k` is likely.
     fn average(&self, k: f64, f: impl Fn(&M, Point) -> f64) -> f64 {
-        let averaged = M::from_count(k, self.size)
-            .and_then(|data| self.posterior.expect(&|x| f(&data, x), &landmarks::sparse(&data.landmarks())));
-        averaged.unwrap_or(f64::NAN)
+        let data = M::from_amount(k, self.size);
+        self.posterior.expect(&|x| f(&data, x), &landmarks::sparse(&data.landmarks())).unwrap_or(f64::NAN)
     }
 }
 
@@ -68,10 +75,11 @@ impl<M: CountModel> Univariate for CountToCome<M> {
     }
 
     fn ln_density(&self, k: f64) -> f64 {
-        if k.fract() != 0.0 || !(0.0..=self.support.upper.min(check::LARGEST_SHAPE / 2.0)).contains(&k) {
+        if k.fract() != 0.0 || !(0.0..=self.support.upper.min(LARGEST_COUNT)).contains(&k) {
             return f64::NEG_INFINITY;
         }
-        self.ln_densities.at(k, || self.average(k, |data, x| data.ln_likelihood(x).ln_density.exp()).ln())
+        let integrated = |k: f64| self.average(k, |data, x| data.ln_likelihood(x).ln_density.exp()).ln();
+        self.interpolant.at(k, &integrated).unwrap_or_else(|| self.ln_densities.at(k, || integrated(k)))
     }
 
     fn cdf(&self, x: f64) -> f64 {

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use credint_core::Jet;
-use credint_decide::{Custom, Huber, Linear, Linex, Loss, Quadratic, Squared, ZeroOne};
+use credint_core::{Jet, Kind, Univariate};
+use credint_decide::{Custom, Decision, Huber, Linear, Linex, Loss, Quadratic, Squared, ZeroOne};
 
 use super::arguments::{Arguments, Parameter};
 use super::parser::{Node, Syntax};
+use super::term::Term;
 use crate::error::{Result, suggestion};
 
 pub type SharedLoss = Arc<dyn Loss + Send + Sync>;
@@ -45,9 +46,7 @@ pub fn loss(text: &str) -> Result<SharedLoss> {
             ));
         }
         let term = syntax.function_of(root, &["estimate", "x"])?;
-        return Ok(Arc::new(Custom(move |estimate: Jet, x: Jet| {
-            term.evaluate(&|index| if index == 0 { estimate } else { x })
-        })));
+        return Ok(Arc::new(Written(term)));
     };
     let arguments = Arguments::new(&syntax, root, name, parameters, given)?;
     Ok(match *name {
@@ -59,4 +58,44 @@ pub fn loss(text: &str) -> Result<SharedLoss> {
         "linex" => Arc::new(arguments.check(Linex::new(arguments.number(0)?))?),
         _ => Arc::new(arguments.check(Huber::new(arguments.number(0)?))?),
     })
+}
+
+/// A loss that the user wrote, in `estimate` and `x`.
+struct Written(Term);
+
+/// The same in plain doubles, which are ten times quicker on a long list but blind to a tail beyond it.
+struct InDoubles<'a>(&'a Term);
+
+impl Written {
+    fn on_jets(&self) -> impl Loss {
+        Custom(|estimate: Jet, x: Jet| self.0.evaluate(&|index| [estimate, x][index]))
+    }
+}
+
+impl Loss for InDoubles<'_> {
+    fn loss(&self, estimate: f64, truth: f64) -> f64 {
+        self.0.evaluate(&|index| [estimate, truth][index])
+    }
+}
+
+impl Loss for Written {
+    fn loss(&self, estimate: f64, truth: f64) -> f64 {
+        InDoubles(&self.0).loss(estimate, truth)
+    }
+
+    fn risk(&self, posterior: &dyn Univariate, estimate: f64) -> credint_core::Result<f64> {
+        self.on_jets().risk(posterior, estimate)
+    }
+
+    fn estimate(&self, posterior: &dyn Univariate) -> credint_core::Result<Decision> {
+        /// The two sums differ by no more than this share unless doubles missed something.
+        const AGREEMENT: f64 = 1e-10;
+        if posterior.support().kind == Kind::Empirical
+            && let Ok(found) = InDoubles(&self.0).estimate(posterior)
+            && (self.risk(posterior, found.estimate)? / found.expected_loss - 1.0).abs() <= AGREEMENT
+        {
+            return Ok(found);
+        }
+        self.on_jets().estimate(posterior)
+    }
 }

@@ -107,7 +107,12 @@ impl CountModel for Trials {
         if check::count("successes", successes)? > check::count("trials", trials)? {
             return Err(too_many(successes, trials));
         }
-        Ok(Self { successes, trials, scatter: Scatter::of(successes, trials) })
+        Ok(Self::from_amount(successes, trials))
+    }
+
+    #[inline(always)]
+    fn from_amount(successes: f64, trials: f64) -> Self {
+        Self { successes, trials, scatter: Scatter::of(successes, trials) }
     }
 
     fn totals(&self) -> (f64, f64) {

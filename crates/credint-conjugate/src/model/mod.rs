@@ -67,6 +67,9 @@ pub trait CountModel: Model {
     /// The data for one count.
     fn from_count(count: f64, size: f64) -> Result<Self>;
 
+    /// The same unchecked, for a count that need not be whole. The likelihood is smooth in it.
+    fn from_amount(amount: f64, size: f64) -> Self;
+
     /// The total count and the total size.
     fn totals(&self) -> (f64, f64);
 

@@ -107,7 +107,12 @@ impl CountModel for Counts {
             exposure,
             "above zero where there are events",
         )?;
-        Ok(Self { count, exposure, scatter: Scatter::of(count, exposure) })
+        Ok(Self::from_amount(count, exposure))
+    }
+
+    #[inline]
+    fn from_amount(count: f64, exposure: f64) -> Self {
+        Self { count, exposure, scatter: Scatter::of(count, exposure) }
     }
 
     fn totals(&self) -> (f64, f64) {

@@ -225,13 +225,14 @@ impl LogDensity {
             return refuse("its integral is infinite");
         }
         panels.sort_by(|a, b| a.0.lower.total_cmp(&b.0.lower));
-        self.ln_normaliser = shift + total.ln();
-        self.edges = panels.iter().map(|(cell, _)| cell.lower).chain([upper]).collect();
-        self.tails = Tails::between_masses(&panels.iter().map(|(_, mass)| *mass).collect::<Vec<_>>());
+        let edges = panels.iter().map(|(cell, _)| cell.lower).chain([upper]).collect();
+        let tails = Tails::between_masses(&panels.iter().map(|(_, mass)| *mass).collect::<Vec<_>>());
         // What the quadrature had to refine, the scan must see too.
-        let refined = panels.iter().filter(|(cell, mass)| *mass > 1e-18 * total && cell.width().is_finite());
-        let refined = refined.flat_map(|(cell, _)| [cell.lower.get(), cell.centre().get()]).collect();
+        panels.retain(|(cell, mass)| *mass > 1e-18 * total && cell.width().is_finite());
+        let refined = self.frame.coarsened(panels, integrand);
+        let refined = refined.iter().flat_map(|(cell, _)| cell.quarters()).map(Point::get).collect();
         self.landmarks = landmarks::pool([std::mem::take(&mut self.landmarks), refined]);
+        (self.edges, self.tails, self.ln_normaliser) = (edges, tails, shift + total.ln());
         Ok(())
     }
 

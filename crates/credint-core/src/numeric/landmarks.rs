@@ -42,7 +42,8 @@ pub(crate) fn from_quantiles(distribution: &(impl Univariate + ?Sized)) -> Vec<f
             .unwrap_or(f64::NAN)
     };
     let mut marks = from_scores(at_score);
-    marks.extend((1..32).filter_map(|i| distribution.quantile(f64::from(i) / 32.0).ok()));
+    // The median is there already, and a twin that differs by rounding would pass for a narrow peak.
+    marks.extend((1..32).filter(|&i| i != 16).filter_map(|i| distribution.quantile(f64::from(i) / 32.0).ok()));
     let mut marks = tidy(marks);
     if !distribution.support().is_continuous() {
         return marks;

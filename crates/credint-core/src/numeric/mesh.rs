@@ -195,6 +195,13 @@ impl Cell {
         }
     }
 
+    /// Its ends, and three points evenly between them.
+    pub fn quarters(&self) -> [Point; 5] {
+        let centre = self.centre();
+        let (first, second) = (self.between(self.lower, centre), self.between(centre, self.upper));
+        [self.lower, first.centre(), centre, second.centre(), self.upper]
+    }
+
     /// Where `f` rises through zero in the cell. `share` is a guess at how far along that is.
     pub fn solve(
         &self,

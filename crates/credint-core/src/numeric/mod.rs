@@ -4,6 +4,7 @@ mod chebyshev;
 pub(crate) mod expectation;
 pub(crate) mod invert;
 pub mod landmarks;
+mod interpolant;
 pub(crate) mod local;
 mod mesh;
 mod quadrature;
@@ -15,6 +16,7 @@ mod table;
 
 pub(crate) use mesh::Cell;
 pub use mesh::Mesh;
+pub use interpolant::Interpolant;
 pub use quadrature::Nodes;
 pub(crate) use quadrature::integrate_stretches;
 pub(crate) use root::middle;
@@ -22,3 +24,4 @@ pub use root::{Rising, find_root};
 pub use rule::NODES;
 pub use rule::gauss;
 pub use table::Table;
+pub(crate) static NODE_COUNT: std::sync::atomic::AtomicUsize = std::sync::atomic::AtomicUsize::new(0); // DEBUG

@@ -166,6 +166,24 @@ impl Mesh {
             .map(|panel| (panel.cell, integrator.estimates[panel.index].value))
             .collect())
     }
+
+    /// Ascending panels of `f`, with neighbours joined wherever one panel gives their sum.
+    pub(crate) fn coarsened(&self, panels: Vec<(Cell, f64)>, f: impl Fn(Point, f64) -> f64) -> Vec<(Cell, f64)> {
+        let mut joined = panels;
+        joined.dedup_by(|(next, next_sum), (kept, sum)| {
+            let both = *sum + *next_sum;
+            let is_one_panel = || match self.integrate_by_panel(kept.lower, next.upper, &f).as_deref() {
+                Ok([(_, alone)]) => (alone - both).abs() <= 10.0 * TOLERANCE * both,
+                _ => false,
+            };
+            let joins = kept.upper == next.lower && is_one_panel();
+            if joins {
+                (kept.upper, *sum) = (next.upper, both);
+            }
+            joins
+        });
+        joined
+    }
 }
 
 impl<'a> Integrator<'a> {
@@ -250,6 +268,7 @@ impl<'a> Integrator<'a> {
     }
 
     fn add_plain(&mut self, cell: Cell, depth: u32) {
+        super::NODE_COUNT.fetch_add(1, std::sync::atomic::Ordering::Relaxed); // DEBUG
         let ends = Some((cell.lower, cell.upper));
         let nodes = match cell.pivot() {
             Some(origin) => {

@@ -78,19 +78,19 @@ impl Copies {
         for i in 1..copies.len() {
             copies[i].ended_by = copies[i].ended_by.max(copies[i - 1].ended_by);
         }
-        let this = Self::of(pair, copies);
+        let this = Self::of(pair, copies, density.is_smooth());
         let overlaps = this.typical_overlap() * (this.breaks.len() + this.landmarks.len());
         if overlaps > MOST_OVERLAPS { Err(Error::NeedsDraws) } else { Ok(this) }
     }
 
-    fn of(pair: Pair, copies: Vec<Copy>) -> Self {
+    fn of(pair: Pair, copies: Vec<Copy>, is_smooth: bool) -> Self {
         let supports = copies.iter().map(|copy| copy.distribution.support());
         let ends = supports.flat_map(|support| [support.lower, support.upper]);
         let support = Support::continuous(
             ends.clone().fold(f64::INFINITY, f64::min),
             ends.clone().fold(f64::NEG_INFINITY, f64::max),
         );
-        let edges = copies.iter().flat_map(|copy| copy.distribution.breaks()).chain(ends);
+        let edges = copies.iter().flat_map(|copy| copy.distribution.breaks()).chain(ends).filter(|_| !is_smooth);
         let weights: Vec<f64> = copies.iter().map(|copy| copy.weight).collect();
         Self {
             weights: Tails::between_masses(&weights),

@@ -90,7 +90,7 @@ fn of_density_and_count(pair: Pair) -> Result<Shared> {
     let density = Operand::new(&pair.left)?;
     let hides_steps = pair.operation.is_additive()
         && pair.right.support().kind == Kind::Integer
-        && density.edges.iter().all(|edge| edge.is_smooth())
+        && density.is_smooth()
         && density.marks.windows(2).all(|gap| gap[1] - gap[0] >= LEAST_WIDTH);
     Ok(if hides_steps { Arc::new(Convolution::new(pair)?) } else { Arc::new(Copies::new(pair, &density)?) })
 }

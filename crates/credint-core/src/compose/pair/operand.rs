@@ -75,6 +75,10 @@ impl Operand {
         })
     }
 
+    pub fn is_smooth(&self) -> bool {
+        self.edges.iter().all(|edge| edge.is_smooth())
+    }
+
     /// The distance between its quartiles.
     pub fn width(&self) -> f64 {
         self.quartiles[1] - self.quartiles[0]

@@ -229,6 +229,7 @@ impl Table {
         for stretch in cells.chunk_by(|a, b| a.behind == b.behind) {
             fitter.cover(stretch, centre.into())?;
         }
+        if std::env::var("DBG").is_ok() { eprintln!("DEBUG table cells {} pieces {} nodes {}", cells.len(), fitter.pieces.len(), crate::numeric::NODE_COUNT.swap(0, std::sync::atomic::Ordering::Relaxed)); if std::env::var("DBG").unwrap() == "2" { for p in &fitter.pieces { eprintln!("DEBUG   {:e} {:e} {:e} {}", p.cell.lower.get(), p.cell.upper.get(), p.mass(p.cell.lower, p.cell.upper), &format!("{:?}     ", p.shape)[..8]); } } }
         let mut pieces = fitter.pieces;
         pieces.sort_by(|a, b| a.cell.lower.total_cmp(&b.cell.lower));
         let masses: Vec<f64> =
@@ -265,17 +266,7 @@ impl Table {
 /// Four points to a series, so that quadrature, which takes every fourth, has about one panel to each.
 fn landmarks_of(pieces: &[Piece]) -> Vec<f64> {
     let series = pieces.iter().filter(|piece| matches!(piece.shape, Shape::Series(_)));
-    let quarters = series.flat_map(|Piece { cell, .. }| {
-        let centre = cell.centre();
-        [
-            cell.lower,
-            cell.between(cell.lower, centre).centre(),
-            centre,
-            cell.between(centre, cell.upper).centre(),
-            cell.upper,
-        ]
-    });
-    landmarks::tidy(quarters.map(Point::get).collect())
+    landmarks::tidy(series.flat_map(|piece| piece.cell.quarters()).map(Point::get).collect())
 }
 
 impl Univariate for Table {

@@ -14,6 +14,8 @@ const FIRST_STEP_OUTWARD: f64 = 0.3;
 const LONGEST_STEP: f64 = 64.0;
 /// Once two steps agree this closely on the power, the later one is good to many more digits.
 const SETTLED: f64 = 1e-6;
+/// Once they agree this closely, the power is followed even where little mass is left, since a moment may need it.
+const SETTLING: f64 = 1e-3;
 /// The error in the mass that a power law may make.
 const TOLERANCE: f64 = 1e-11;
 /// A smaller power than this is rounding, and the density is level.
@@ -108,8 +110,8 @@ impl Walk<'_> {
         let start = self.points[self.points.len() - 1].minus(origin);
         let mut law = PowerLaw { origin, distance: start.abs(), ln_density: self.height, power: f64::NAN };
         let mut earlier_power = f64::NAN;
-        let mut is_settled = false;
-        while !is_settled && !law.is_spent() {
+        let (mut is_settled, mut is_settling) = (false, false);
+        while !is_settled && (is_settling || !law.is_spent()) {
             let wanted = law.distance * step.exp();
             let distance = if step > 0.0 { wanted.min(limit) } else { wanted.max(limit) };
             let ln_ratio = (distance / law.distance).ln();
@@ -131,6 +133,7 @@ impl Walk<'_> {
             let change = (law.power - earlier_power).abs();
             is_settled =
                 change < SETTLED && change * law.ln_mass().exp() < TOLERANCE * (law.power + 1.0).abs();
+            is_settling = change < SETTLING;
             step = (2.0 * step).clamp(-LONGEST_STEP, LONGEST_STEP);
         }
         // A power that shrinks this fast is on its way to zero.
