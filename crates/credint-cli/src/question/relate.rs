@@ -4,10 +4,10 @@ use std::collections::{HashMap, HashSet};
 
 use credint_core::Univariate;
 use credint_core::draws::Probability;
-use credint_decide::{Goal, compare};
+use credint_decide::{Arm, Goal, compare};
 
 use super::exact::{self, apply, or_simulated};
-use super::{Event, Questions, Simulation, arms, event};
+use super::{Event, Questions, Simulation, arms, event, row};
 use crate::column::Column;
 use crate::error::{Error, Result, excerpt, refuse, suggestion};
 use crate::posterior::{Body, Method, Posterior, Role};
@@ -24,6 +24,11 @@ pub fn is_same_name(a: &str, b: &str) -> bool {
     folded(a).eq(folded(b))
 }
 
+/// A term with each variable replaced by its position among the ascending `variables`.
+fn among(term: &Term, variables: &[usize]) -> Term {
+    term.substituted(&|index| Term::Variable(variables.partition_point(|&known| known < index)))
+}
+
 /// The source's posteriors, followed by those derived from them.
 struct World<'a> {
     posteriors: &'a mut Vec<Posterior>,
@@ -35,8 +40,7 @@ struct World<'a> {
 
 /// Answers the questions across `posteriors`, and appends the derived ones.
 pub fn relate(questions: &mut Questions, posteriors: &mut Vec<Posterior>) -> Result<Relations> {
-    let simulation = questions.settings.simulation;
-    let mut world = World { posteriors, terms: HashMap::new(), columns: HashMap::new(), simulation };
+    let mut world = World::new(posteriors, questions.settings.simulation);
     let comparison = questions.compare.map(|goal| world.compare(goal, questions.baseline.as_deref()));
     let mut relations = Relations {
         comparison: comparison.transpose().map_err(|error| error.within("--compare"))?,
@@ -64,7 +68,16 @@ pub fn relate(questions: &mut Questions, posteriors: &mut Vec<Posterior>) -> Res
     Ok(relations)
 }
 
-impl World<'_> {
+impl<'a> World<'a> {
+    fn new(posteriors: &'a mut Vec<Posterior>, simulation: Simulation) -> Self {
+        Self { posteriors, terms: HashMap::new(), columns: HashMap::new(), simulation }
+    }
+
+    /// Stand-ins for these posteriors that keep their order where a transform has rounded it away.
+    fn unsaturated(&self, indices: &[usize]) -> Option<Vec<Posterior>> {
+        indices.iter().map(|&index| row::unsaturated(&self.posteriors[index])).collect()
+    }
+
     /// The error says what to try.
     fn find(&self, name: &str) -> Result<usize, String> {
         let matching = |is_match: &dyn Fn(&str) -> bool| {
@@ -118,8 +131,7 @@ impl World<'_> {
     /// The columns that a term needs, and the term in positions among them.
     fn on_columns(&mut self, term: &Term) -> Result<(Vec<&Column>, Term)> {
         let variables = term.variables();
-        let term =
-            term.substituted(&|index| Term::Variable(variables.partition_point(|&known| known < index)));
+        let term = among(term, &variables);
         Ok((self.columns(if variables.is_empty() { &[0] } else { &variables })?, term))
     }
 
@@ -155,6 +167,18 @@ impl World<'_> {
     }
 
     fn probability(&mut self, event: &Term) -> Result<Probability> {
+        let variables = event.variables();
+        let is_order = matches!(event, Term::Binary(operator, left, right)
+            if operator.is_comparison() && matches!((&**left, &**right), (Term::Variable(_), Term::Variable(_))));
+        match is_order.then(|| self.unsaturated(&variables)).flatten() {
+            Some(mut stand_ins) => {
+                World::new(&mut stand_ins, self.simulation).plain_probability(&among(event, &variables))
+            }
+            None => self.plain_probability(event),
+        }
+    }
+
+    fn plain_probability(&mut self, event: &Term) -> Result<Probability> {
         if let Some(exact) = or_simulated(exact::probability(event, self.posteriors))? {
             return Ok(exact.into());
         }
@@ -185,15 +209,13 @@ impl World<'_> {
             ),
         };
         let names: Vec<String> = arms.iter().map(|&i| self.posteriors[i].name.clone()).collect();
-        let streams: HashSet<usize> = arms.iter().map(|&i| self.posteriors[i].link.stream).collect();
-        let exact: Option<Vec<&dyn Univariate>> =
-            arms.iter().map(|&i| Some(&**self.posteriors[i].exact()? as _)).collect();
-        let standings = match exact.filter(|_| streams.len() == arms.len()) {
-            Some(exact) => compare(&exact, goal)?,
-            None => {
-                arms::by_draws(&self.columns(&arms)?, &names, arms.partition_point(|&i| i < baseline), goal)?
-            }
-        };
+        let position = arms.partition_point(|&i| i < baseline);
+        let mut standings = self.standings(&arms, position, goal)?;
+        if let Some(mut stand_ins) = self.unsaturated(&arms) {
+            let all: Vec<usize> = (0..arms.len()).collect();
+            let ranked = World::new(&mut stand_ins, self.simulation).standings(&all, position, goal)?;
+            standings.iter_mut().zip(ranked).for_each(|(arm, ranked)| arm.p_best = ranked.p_best);
+        }
         let (base, mut has_lift) = (self.posteriors[baseline].name.clone(), false);
         let divides = self.is_positive(baseline, false)?;
         for (&arm, name) in arms.iter().zip(&names).filter(|(arm, _)| **arm != baseline) {
@@ -215,6 +237,18 @@ impl World<'_> {
             arms: names.into_iter().zip(standings).collect(),
             has_lift,
         })
+    }
+
+    /// Exactly, if the arms are independent distributions. `baseline` is a position among them.
+    fn standings(&mut self, arms: &[usize], baseline: usize, goal: Goal) -> Result<Vec<Arm>> {
+        let streams: HashSet<usize> = arms.iter().map(|&i| self.posteriors[i].link.stream).collect();
+        let exact: Option<Vec<&dyn Univariate>> =
+            arms.iter().map(|&i| Some(&**self.posteriors[i].exact()? as _)).collect();
+        if let Some(exact) = exact.filter(|_| streams.len() == arms.len()) {
+            return Ok(compare(&exact, goal)?);
+        }
+        let names: Vec<String> = arms.iter().map(|&i| self.posteriors[i].name.clone()).collect();
+        arms::by_draws(&self.columns(arms)?, &names, baseline, goal)
     }
 
     /// Whether a posterior is certainly above zero, or with `or_zero` not below it.

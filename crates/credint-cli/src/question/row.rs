@@ -1,5 +1,7 @@
 //! The questions about each posterior by itself.
 
+use std::sync::Arc;
+
 use credint_core::draws::Draws;
 use credint_core::{Summary, Univariate};
 use credint_decide::{estimate_angle, rope, rope_of_angle};
@@ -12,6 +14,38 @@ use crate::column::{Column, OVERFLOWED};
 use crate::error::{Error, Result, excerpt};
 use crate::posterior::{Body, Method, Posterior, only_a_mode};
 use crate::report::{Row, Sampling};
+use crate::syntax::Term;
+
+/// `term` of a posterior. The result has a formula only if it `is_printed`.
+pub(super) fn transformed(mut posterior: Posterior, term: &Arc<Term>, text: &str, is_printed: bool) -> Result<Posterior> {
+    let exact = posterior.exact().map(|base| apply(base.clone(), term, is_printed.then_some(text)));
+    match (or_simulated(exact.transpose()), &posterior.body) {
+        (_, Body::Mode(_)) => return Err(only_a_mode()),
+        (_, Body::Missing(_)) => {}
+        (_, Body::Draws(column)) => posterior.body = Body::Draws(Column::computed(term, &[column]).into()),
+        (Err(error), _) => {
+            posterior.body = Body::Missing(Error::from(error).within(format!("--transform {}", excerpt(text))));
+        }
+        (Ok(Some(exact)), Body::Distribution(base)) => {
+            posterior.link.then = Some((term.clone(), base.clone()));
+            posterior.body = Body::Distribution(exact);
+        }
+        (Ok(None), Body::Distribution(base)) => {
+            posterior.link.then = Some((term.clone(), base.clone()));
+            posterior.method = Method::Simulation;
+        }
+    }
+    posterior.origin.iter_mut().for_each(|origin| origin.likelihood = None);
+    Ok(posterior)
+}
+
+/// A posterior that stands in the same order among the others, if its transform can round different values to one.
+pub(super) fn unsaturated(posterior: &Posterior) -> Option<Posterior> {
+    let (term, base) = posterior.link.then.as_ref()?;
+    let original = Posterior { body: Body::Distribution(base.clone()), ..posterior.clone() };
+    let stand_in = transformed(original, &Arc::new(term.unsaturated()?), "", false).ok()?;
+    Some(stand_in).filter(|stand_in| !stand_in.is_missing())
+}
 
 impl Questions {
     /// Applies `--simulate` and `--transform`.
@@ -26,28 +60,7 @@ impl Questions {
                 posterior.method = Method::Simulation;
             }
             let Some((text, term)) = &transform else { return emit(posterior) };
-            let exact = posterior.exact().map(|base| apply(base.clone(), term, is_printed.then_some(text)));
-            match (or_simulated(exact.transpose()), &posterior.body) {
-                (_, Body::Mode(_)) => return Err(only_a_mode()),
-                (_, Body::Missing(_)) => {}
-                (_, Body::Draws(column)) => {
-                    posterior.body = Body::Draws(Column::computed(term, &[column]).into())
-                }
-                (Err(error), _) => {
-                    posterior.body =
-                        Body::Missing(Error::from(error).within(format!("--transform {}", excerpt(text))));
-                }
-                (Ok(Some(exact)), Body::Distribution(base)) => {
-                    posterior.link.then = Some((term.clone(), base.clone()));
-                    posterior.body = Body::Distribution(exact);
-                }
-                (Ok(None), Body::Distribution(base)) => {
-                    posterior.link.then = Some((term.clone(), base.clone()));
-                    posterior.method = Method::Simulation;
-                }
-            }
-            posterior.origin.iter_mut().for_each(|origin| origin.likelihood = None);
-            emit(posterior)
+            emit(transformed(posterior, term, text, is_printed)?)
         })
     }
 

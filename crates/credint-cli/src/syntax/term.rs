@@ -173,6 +173,31 @@ impl Term {
         }
     }
 
+    /// A term that puts values in the same order without an outer `exp` or `invlogit`, if this one has either.
+    ///
+    /// Those two round all large arguments to one value, which would make ties where there are none.
+    pub fn unsaturated(&self) -> Option<Self> {
+        let (inner, is_rising) = match self {
+            Self::Unary(Function::Exp | Function::Invlogit, inner) => return Some((**inner).clone()),
+            Self::Unary(Function::Negate, inner) => (&**inner, false),
+            Self::Binary(operator, left, right) => match (operator, &**left, &**right) {
+                (Operator::Subtract, Self::Constant(_), inner) => (inner, false),
+                (Operator::Add | Operator::Subtract, inner, Self::Constant(_))
+                | (Operator::Add, Self::Constant(_), inner) => (inner, true),
+                (Operator::Multiply | Operator::Divide, inner, &Self::Constant(factor))
+                | (Operator::Multiply, &Self::Constant(factor), inner)
+                    if factor.is_normal() =>
+                {
+                    (inner, factor > 0.0)
+                }
+                _ => return None,
+            },
+            _ => return None,
+        };
+        let order = inner.unsaturated()?;
+        Some(if is_rising { order } else { Self::unary(Function::Negate, order) })
+    }
+
     pub fn is_event(&self) -> bool {
         match self {
             Self::Binary(Operator::And | Operator::Or, left, right) => {

@@ -11,7 +11,7 @@ use crate::{
 
 /// The tails that a list of a count's values leaves out.
 const LEFT_OUT: f64 = 1e-30;
-/// The same for a function of one count, whose far tails can be asked for, where the list stays short.
+/// The same for a function of one count with a formula, whose far tails can be asked for, where the list stays short.
 const FAR_LEFT_OUT: f64 = 1e-300;
 const SHORT_LIST: usize = 20_000;
 /// A number that is asked about is taken for a value if it is within this share of it.
@@ -52,7 +52,8 @@ impl Atoms {
 
     /// A function of a count or a list.
     pub(super) fn image(base: Shared, f: SharedFunction) -> Result<Self> {
-        let arguments = list_within(&base, FAR_LEFT_OUT, SHORT_LIST).or_else(|_| Self::list(&base))?;
+        let far_list = base.formula().and_then(|_| list_within(&base, FAR_LEFT_OUT, SHORT_LIST).ok());
+        let arguments = far_list.map_or_else(|| Self::list(&base), Ok)?;
         let value = |x: f64| {
             // A constant that is rounded moves the value as much as rounding the argument would.
             let sensitivity = f(Jet::variable(x.into(), x)).slope().abs();

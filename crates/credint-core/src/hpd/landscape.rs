@@ -43,7 +43,9 @@ impl Knot {
 
     /// Whether the log density still climbs like a power law as it reaches its break.
     pub fn is_pole(&self) -> bool {
-        let climbs = |end: Point| self.height.is_finite() && self.slope * end.minus(self.x) > 1e-9;
+        /// Where a density has died away to below this, its slope is noise.
+        const LEAST_HEIGHT: f64 = -1e4;
+        let climbs = |end: Point| self.height > LEAST_HEIGHT && self.slope * end.minus(self.x) > 1e-9;
         self.limit_of.is_some_and(|end| self.height == f64::INFINITY || climbs(end))
     }
 }

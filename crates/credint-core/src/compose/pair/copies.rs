@@ -7,7 +7,7 @@ use super::operand::Operand;
 use super::{Pair, from_operands, likely_values};
 use crate::compose::Affine;
 use crate::numeric::{Mesh, Table, landmarks};
-use crate::univariate::{cached_landscape, in_doubles, quantiles_from_landmarks};
+use crate::univariate::{cached_landscape, quantiles_from_landmarks};
 use crate::{Error, Point, Result, Support, Tails, Tangent, Univariate, hpd};
 
 /// With more values than this, the result is simulated.
@@ -118,13 +118,25 @@ impl Copies {
 }
 
 impl Univariate for Copies {
-    in_doubles!();
     quantiles_from_landmarks!();
     cached_landscape!();
     from_operands!();
 
     fn support(&self) -> Support {
         self.support
+    }
+
+    /// By the sum itself, since a quantile asks too seldom to repay the table.
+    fn ln_density(&self, z: f64) -> f64 {
+        self.tangent(z.into()).ln_density
+    }
+
+    fn cdf(&self, z: f64) -> f64 {
+        self.tails(z.into()).below
+    }
+
+    fn sf(&self, z: f64) -> f64 {
+        self.tails(z.into()).above
     }
 
     fn ln_density_at(&self, z: Point) -> f64 {
