@@ -4,6 +4,9 @@ use credint_core::draws::{Chains, Probability};
 use credint_core::numeric::{Mesh, NODES, Nodes, gauss};
 use credint_core::{Atoms, Error, LogAxis, Point, Result, Tails, Univariate, check};
 
+/// A value that is less likely than this is left out, since each one splits the integrals.
+const LEAST_WEIGHT: f64 = 1e-40;
+
 /// Which way is better.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Goal {
@@ -50,7 +53,8 @@ pub fn compare(arms: &[&dyn Univariate], goal: Goal) -> Result<Vec<Arm>> {
     let count = arms.len();
     check::that(count >= 2, "the number of arms", count as f64, "at least 2")?;
     let list = |arm: &&dyn Univariate| {
-        (!arm.support().is_continuous()).then(|| Atoms::new(Atoms::list(*arm)?)).transpose()
+        let likely = |atoms: Vec<(f64, f64)>| atoms.into_iter().filter(|atom| atom.1 > LEAST_WEIGHT).collect();
+        (!arm.support().is_continuous()).then(|| Atoms::new(likely(Atoms::list(*arm)?))).transpose()
     };
     let lists: Vec<Option<Atoms>> = arms.iter().map(list).collect::<Result<_>>()?;
     let arms: Vec<&dyn Univariate> =

@@ -2,7 +2,7 @@
 
 use argmin::core::{CostFunction, Executor, State};
 use argmin::solver::brent::BrentOpt;
-use credint_core::{Atoms, Error, Kind, Result, Univariate};
+use credint_core::{Atoms, Error, Kind, Result, Tails, Univariate};
 
 use crate::loss::{Decision, infinite};
 
@@ -10,8 +10,13 @@ use crate::loss::{Decision, infinite};
 const MOST_CANDIDATES: usize = 48;
 const BASINS_REFINED: usize = 5;
 const MOST_ITERATIONS: u64 = 300;
-/// A long list of values is scanned through this many of its quantiles.
+/// A posterior with many landmarks is first scanned through a list of at most this many values.
 const THINNED: usize = 2000;
+/// That scan is trusted if its least risk is right to this share, and risks within the second share are redone.
+const ROUGH_ERROR: f64 = 0.005;
+const PROMISING: f64 = 0.05;
+/// Risks that differ by less than this share are level.
+const LEVEL: f64 = 1e-12;
 /// The share of a bracket to which values alone place a smooth minimum, and then one at a kink.
 const ROUGHLY: f64 = 1e-6;
 const AT_A_KINK: f64 = 1e-6;
@@ -52,21 +57,41 @@ pub(crate) fn minimise(
         Ok(if risk.is_nan() { f64::INFINITY } else { risk })
     };
     let full = |estimate: f64| cost(posterior, estimate);
-    let search = |rough: Risk<'_>| best_basin(&scan(posterior, rough)?, &full, is_count);
-    match thinned(posterior)? {
-        Some(thin) => search(&|estimate| cost(&thin, estimate)).or_else(|_| search(&full)),
-        None => search(&full),
-    }
+    let roughly = thinned(posterior)?.and_then(|thin| scan(posterior, &|estimate| cost(&thin, estimate)).ok());
+    let scanned = match roughly.map(|rough| corrected(rough, &full)).transpose()?.flatten() {
+        Some(scanned) => scanned,
+        None => scan(posterior, &full)?,
+    };
+    best_basin(&scanned, &full, is_count)
 }
 
-/// A short list that stands in for a long one. Its quantiles crowd toward the ends, on which a steep loss turns.
+/// A short list that stands in for a posterior with many landmarks. It crowds toward the ends, on which a steep loss
+/// turns.
 fn thinned(posterior: &dyn Univariate) -> Result<Option<Atoms>> {
-    if posterior.support().kind != Kind::Empirical || posterior.landmarks().len() < 4 * THINNED {
+    let marks = posterior.landmarks();
+    let least = if posterior.support().is_continuous() { THINNED / 4 } else { 4 * THINNED };
+    if marks.len() < least {
         return Ok(None);
     }
     let share = |i: usize| (1.0 - (std::f64::consts::PI * i as f64 / THINNED as f64).cos()) / 2.0;
-    let atom = |i: usize| Ok((posterior.quantile(share(i).midpoint(share(i + 1)))?, share(i + 1) - share(i)));
-    Atoms::new((0..THINNED).map(atom).collect::<Result<_>>()?).map(Some)
+    let mut edges: Vec<f64> =
+        (0..=THINNED).map(|i| marks[(share(i) * (marks.len() - 1) as f64).round() as usize]).collect();
+    edges.dedup();
+    let tails: Vec<Tails> = edges.iter().map(|&x| posterior.tails(x.into())).collect();
+    let inner = (1..edges.len()).map(|i| (edges[i - 1].midpoint(edges[i]), tails[i - 1].until(tails[i])));
+    Ok(Atoms::new(inner.chain([(edges[0], tails[0].below)]).collect()).ok())
+}
+
+/// A rough scan with its promising risks made exact. None if it is too rough to tell which those are.
+fn corrected(mut scan: Vec<(f64, f64)>, risk: Risk<'_>) -> Result<Option<Vec<(f64, f64)>>> {
+    let Some(&(best, least)) = scan.iter().min_by(|a, b| a.1.total_cmp(&b.1)) else { return Ok(None) };
+    if !((risk(best)? - least).abs() <= ROUGH_ERROR * least.abs()) {
+        return Ok(None);
+    }
+    for (estimate, value) in scan.iter_mut().filter(|(_, value)| value - least <= PROMISING * least.abs()) {
+        *value = risk(*estimate)?;
+    }
+    Ok(Some(scan))
 }
 
 /// Estimates in ascending order, with their risks, as far out as the risk keeps falling.
@@ -91,7 +116,7 @@ fn scan(posterior: &dyn Univariate, risk: Risk<'_>) -> Result<Vec<(f64, f64)>> {
     let mut scan: Vec<(f64, f64)> = grid.into_iter().map(|x| Ok((x, risk(x)?))).collect::<Result<_>>()?;
     for _ in 0..2 {
         while let [.., inner, outer] = scan[..]
-            && outer.1 < inner.1 - 1e-12 * inner.1.abs()
+            && outer.1 < inner.1 - LEVEL * inner.1.abs()
         {
             let further = whole(centre + 8.0 * (outer.0 - centre));
             if !(further.abs() < 1e150) || outer.1 == f64::NEG_INFINITY {
@@ -111,6 +136,7 @@ fn best_basin(scan: &[(f64, f64)], risk: Risk<'_>, is_count: bool) -> Result<Dec
     let is_basin =
         |&i: &usize| scan[i].1.is_finite() && scan[i].1 <= scan[i - 1].1 && scan[i].1 <= scan[i + 1].1;
     let mut basins: Vec<usize> = (1..scan.len() - 1).filter(is_basin).collect();
+    basins.dedup_by(|next, kept| scan[*kept..=*next].iter().all(|at| is_level(at.1, scan[*kept].1)));
     basins.sort_by(|&a, &b| scan[a].1.total_cmp(&scan[b].1));
     let mut best = (f64::NAN, f64::INFINITY);
     for &i in basins.iter().take(BASINS_REFINED) {
@@ -120,7 +146,7 @@ fn best_basin(scan: &[(f64, f64)], risk: Risk<'_>, is_count: bool) -> Result<Dec
         best = if found.1 < best.1 { found } else { best };
     }
     let far_out = risk(scan[0].0)?.min(risk(scan[scan.len() - 1].0)?);
-    if far_out < best.1 - 1e-12 * best.1.abs().min(f64::MAX) {
+    if far_out < best.1 - LEVEL * best.1.abs().min(f64::MAX) {
         return Err(Error::NoAnswer(
             "the expected loss is least for an estimate without bound, so it has no minimum".into(),
         ));
@@ -130,6 +156,10 @@ fn best_basin(scan: &[(f64, f64)], risk: Risk<'_>, is_count: bool) -> Result<Dec
         ));
     }
     Ok(Decision { estimate: best.0 + 0.0, expected_loss: best.1 })
+}
+
+fn is_level(a: f64, b: f64) -> bool {
+    (a - b).abs() <= LEVEL * b.abs()
 }
 
 /// The minimum in a bracket and its risk, or `start` if that is lower.
@@ -143,7 +173,7 @@ fn refine(bracket: Bracket<'_>, start: (f64, f64)) -> Result<(f64, f64)> {
             if near.1 < rough.1 { near } else { rough }
         }
     };
-    Ok(if found.1 <= start.1 + 1e-12 * start.1.abs() { found } else { start })
+    Ok(if found.1 <= start.1 + LEVEL * start.1.abs() { found } else { start })
 }
 
 /// The minimum, to this share of the bracket, and its risk.

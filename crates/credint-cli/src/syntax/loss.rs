@@ -91,6 +91,7 @@ impl Loss for Written {
         /// The two sums differ by no more than this share unless doubles missed something.
         const AGREEMENT: f64 = 1e-10;
         if posterior.support().kind == Kind::Empirical
+            && self.risk(posterior, posterior.quantile(0.5)?)?.is_finite()
             && let Ok(found) = InDoubles(&self.0).estimate(posterior)
             && (self.risk(posterior, found.estimate)? / found.expected_loss - 1.0).abs() <= AGREEMENT
         {

@@ -149,7 +149,9 @@ impl Request {
             let is_mixed = rows.iter().any(|row| row.range == Range::Count)
                 && rows.iter().any(|row| row.range != Range::Count);
             let widest = rows.iter().map(|row| row.range).reduce(|a, b| if a > b { a } else { b }).unwrap();
-            let f = function(random, if is_mixed { Range::Real } else { widest }, size_of(&rows[0]));
+            // Only an extreme request squashes a row by a function whose scale is far below the row's own.
+            let sizes = rows.iter().take(if random.is_extreme { 1 } else { rows.len() }).map(size_of);
+            let f = function(random, if is_mixed { Range::Real } else { widest }, sizes.fold(0.0, f64::max));
             words.push(format!("--transform={}", f.0));
             // A function of a count can be exactly zero, whatever the function.
             let is_count = |row: &Row| row.range == Range::Count && f.1 != Range::Count;

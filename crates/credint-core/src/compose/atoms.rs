@@ -119,7 +119,7 @@ impl Atoms {
 }
 
 /// Every value with its probability, but for tails of `left_out`. Fails if a count has more than `most`.
-fn list_within(
+pub(super) fn list_within(
     distribution: &(impl Univariate + ?Sized),
     left_out: f64,
     most: usize,

@@ -18,11 +18,15 @@ pub(super) struct Piece {
     expansions: Vec<(f64, Expansion)>,
 }
 
-/// The function's limit at a branch's end, given its value just inside.
-fn limit(f: Function<'_>, end: Point, inside: Point) -> Point {
+/// The function's limit at a branch's end, given its value just inside. The branch lies on this `side` of the end.
+fn limit(f: Function<'_>, end: Point, side: f64, inside: Point) -> Point {
+    /// A function that doubles over this share of its argument is at a pole, though one between two doubles.
+    const LAST_DIGITS: f64 = 1e-13;
     let at_end = f(end.into()).point();
     let size = inside.get().abs();
-    if at_end.get().is_infinite() || size > 1e290 {
+    let further_in = f((end + (LAST_DIGITS * end.get()).copysign(side)).into()).get();
+    let soars = end != Point::ZERO && further_in != 0.0 && inside.get() / further_in > 2.0;
+    if at_end.get().is_infinite() || size > 1e290 || soars {
         (inside.get().signum() * f64::INFINITY).into()
     } else if at_end.minus(inside).abs() <= 1e-12 * (1.0 + size) {
         at_end
@@ -39,7 +43,7 @@ impl Piece {
         let half = branch.upper.minus(branch.lower) / 2.0;
         let mut expansions = Vec::new();
         let pins = [(branch.lower, first, half), (branch.upper, last, -half)].map(|(x, inside, room)| {
-            let exact = limit(f, x, inside);
+            let exact = limit(f, x, room, inside);
             let reported = exact.get() + 0.0;
             // At a jump, the function's own value belongs to the other side.
             if x.get().is_finite() && exact == f(x.into()).point() {

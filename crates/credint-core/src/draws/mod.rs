@@ -265,8 +265,15 @@ impl Univariate for Draws {
     }
 
     fn expect(&self, f: &dyn Fn(Point) -> f64, _: &[f64]) -> Result<f64> {
-        Ok(self.sorted.weighted().map(|(value, weight)| weight * f(self.wrap(value).into())).sum::<f64>()
-            / self.sorted.total())
+        // The draws of a count repeat a few values many times.
+        let (mut sum, mut last) = (0.0, (f64::NAN, f64::NAN));
+        for (value, weight) in self.sorted.weighted() {
+            if value != last.0 {
+                last = (value, f(self.wrap(value).into()));
+            }
+            sum += weight * last.1;
+        }
+        Ok(sum / self.sorted.total())
     }
 
     /// Every distinct value.

@@ -1,6 +1,7 @@
 //! Making, pooling and thinning landmarks.
 
 use super::special::normal_tails;
+use super::{Cell, Mesh};
 use crate::{Point, Univariate};
 
 /// The normal scores at which a peak gets landmarks, on each side.
@@ -118,5 +119,21 @@ pub(crate) fn essential(distribution: &dyn Univariate) -> Vec<f64> {
             && support.holds(Point::sum(edge, 10.0 * (x - edge)))
     };
     let kept: Vec<f64> = marks.iter().copied().filter(|&x| !is_plain(x)).collect();
-    if kept.len() < 2 { marks } else { kept }
+    coarsened(distribution, if kept.len() < 2 { marks } else { kept })
+}
+
+/// Without the marks between cells that quadrature can take as one.
+fn coarsened(distribution: &dyn Univariate, marks: Vec<f64>) -> Vec<f64> {
+    /// One plain peak has fewer marks than this, and needs them all.
+    const FEW: usize = 12;
+    if marks.len() < FEW {
+        return marks;
+    }
+    let support = distribution.support();
+    let frame = Mesh::new(support.lower, support.upper, distribution.breaks().into_iter().map(Point::from), Vec::new());
+    let density = |x: Point, ln_step: f64| (distribution.ln_density_at(x) + ln_step).exp();
+    let cells = Mesh { marks: marks.clone(), ..frame.clone() }.cells(marks[0].into(), marks[marks.len() - 1].into());
+    let with_mass = |cell: Cell| (cell, frame.integrate(cell.lower, cell.upper, density).unwrap_or(f64::NAN));
+    let joined = frame.coarsened(cells.into_iter().map(with_mass).collect(), density);
+    tidy(joined.iter().flat_map(|(cell, _)| [cell.lower.get(), cell.upper.get()]).collect())
 }

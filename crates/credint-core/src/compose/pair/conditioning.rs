@@ -48,8 +48,7 @@ impl Conditioning {
             let ln_stretch = if pair.operation.is_additive() { 0.0 } else { node.stretch.abs().ln() };
             [(left.ln_density_at(node.left) + ln_stretch + node.ln_weight - ln_unit).exp()]
         };
-        self.average(pair, self.right.quick(), z, term).inspect_err(|_| if std::env::var("DBG").is_ok() { eprintln!("DEBUG z {z:?}") }) // DEBUG
-        .map_or(f64::NAN, |[density]| ln_unit + density.ln())
+        self.average(pair, self.right.quick(), z, term)        .map_or(f64::NAN, |[density]| ln_unit + density.ln())
     }
 
     /// NaN where the integrals fail or disagree.

@@ -52,7 +52,11 @@ impl Copies {
         if values.len() > MOST_COPIES {
             return Err(Error::NeedsDraws);
         }
-        let reach = [pair.left.quantile(LEFT_OUT)?, pair.left.upper_quantile(LEFT_OUT)?];
+        let whole = pair.left.support();
+        let reach = [
+            pair.left.quantile(LEFT_OUT).unwrap_or(whole.lower),
+            pair.left.upper_quantile(LEFT_OUT).unwrap_or(whole.upper),
+        ];
         let copy = |(value, weight): (f64, f64)| {
             let (scale, shift) = match operation.is_additive() {
                 true => (1.0, operation.apply(0.0, value)),
@@ -169,6 +173,13 @@ impl Univariate for Copies {
         }
         let total = sum.below + sum.above;
         Tails { below: sum.below / total, above: sum.above / total }
+    }
+
+    fn probability(&self, lower: Point, upper: Point) -> Result<f64> {
+        let touched = self.overlapping(lower).start..self.overlapping(upper).end;
+        let share = |copy: &Copy| Ok(copy.weight * copy.distribution.probability(lower, upper)?);
+        let sum: f64 = self.copies.get(touched).unwrap_or_default().iter().map(share).sum::<Result<f64>>()?;
+        Ok(sum.clamp(0.0, 1.0) + 0.0)
     }
 
     fn landmarks(&self) -> Vec<f64> {

@@ -3,14 +3,59 @@
 use std::sync::OnceLock;
 
 use super::conditioning::Conditioning;
-use super::{Pair, from_operands};
+use super::{Operation, Pair, from_operands};
+use crate::compose::atoms::list_within;
 use crate::numeric::landmarks;
 use crate::univariate::{cached_landscape, in_doubles, quantiles_from_landmarks};
 use crate::{Point, Result, Shared, Support, Tails, Univariate, hpd};
 
+/// The tails that the list of sums leaves out of each operand.
+const LEFT_OUT: f64 = 1e-60;
+/// A smaller probability than this may lack some of those, and is summed afresh.
+const LEAST_LISTED: f64 = 1e-44;
+/// The longest operand that is listed. The work grows with its square.
+const MOST_LISTED: usize = 4000;
+
+/// The probabilities of every likely value at once, which for short operands is far quicker than a sum for each.
+struct Listed {
+    first: f64,
+    masses: Vec<f64>,
+    /// Before each value, and after the last.
+    tails: Vec<Tails>,
+}
+
+impl Listed {
+    fn of(pair: &Pair) -> Option<Self> {
+        let list = |operand| list_within(operand, LEFT_OUT, MOST_LISTED).ok();
+        let (lefts, mut rights) = (list(&pair.left)?, list(&pair.right)?);
+        if pair.operation == Operation::Difference {
+            rights.reverse();
+        }
+        let mut masses = vec![0.0; lefts.len() + rights.len() - 1];
+        for (offset, (_, left)) in lefts.iter().enumerate() {
+            masses[offset..].iter_mut().zip(&rights).for_each(|(mass, (_, right))| *mass += left * right);
+        }
+        let first = pair.operation.apply(lefts[0].0, rights[0].0);
+        Some(Self { first, tails: Tails::between_masses(&masses), masses })
+    }
+
+    fn index_of(&self, k: f64) -> Option<usize> {
+        (k >= self.first).then_some((k - self.first) as usize).filter(|&index| index < self.masses.len())
+    }
+
+    fn mass(&self, k: f64) -> Option<f64> {
+        Some(self.masses[self.index_of(k)?]).filter(|&mass| mass >= LEAST_LISTED)
+    }
+
+    fn tails(&self, k: f64) -> Option<Tails> {
+        Some(self.tails[self.index_of(k)? + 1]).filter(|tails| tails.below.min(tails.above) >= LEAST_LISTED)
+    }
+}
+
 pub(super) struct CountSum {
     pair: Pair,
     conditioning: Conditioning,
+    listed: Option<Listed>,
     support: Support,
     landmarks: Vec<f64>,
     landscape: hpd::Cache,
@@ -31,6 +76,7 @@ impl CountSum {
         }
         Ok(Self {
             conditioning: Conditioning::new(&pair)?,
+            listed: Listed::of(&pair),
             support: pair.support(),
             landmarks: landmarks::pool(sets),
             pair,
@@ -51,14 +97,21 @@ impl Univariate for CountSum {
 
     fn ln_density_at(&self, k: Point) -> f64 {
         let is_value = self.support.holds(k) && k == k.floor().into();
-        if is_value { self.conditioning.ln_density(&self.pair, k) } else { f64::NEG_INFINITY }
+        if !is_value {
+            return f64::NEG_INFINITY;
+        }
+        let listed = self.listed.as_ref().and_then(|listed| listed.mass(k.get()));
+        listed.map_or_else(|| self.conditioning.ln_density(&self.pair, k), f64::ln)
     }
 
     fn tails(&self, x: Point) -> Tails {
         match x.floor() {
             k if k < self.support.lower => Tails::BEFORE,
             k if k >= self.support.upper => Tails::AFTER,
-            k => self.conditioning.tails(&self.pair, k.into()),
+            k => {
+                let listed = self.listed.as_ref().and_then(|listed| listed.tails(k));
+                listed.unwrap_or_else(|| self.conditioning.tails(&self.pair, k.into()))
+            }
         }
     }
 
