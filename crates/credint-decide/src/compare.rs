@@ -53,7 +53,8 @@ pub fn compare(arms: &[&dyn Univariate], goal: Goal) -> Result<Vec<Arm>> {
     let count = arms.len();
     check::that(count >= 2, "the number of arms", count as f64, "at least 2")?;
     let list = |arm: &&dyn Univariate| {
-        let likely = |atoms: Vec<(f64, f64)>| atoms.into_iter().filter(|atom| atom.1 > LEAST_WEIGHT).collect();
+        let likely =
+            |atoms: Vec<(f64, f64)>| atoms.into_iter().filter(|atom| atom.1 > LEAST_WEIGHT).collect();
         (!arm.support().is_continuous()).then(|| Atoms::new(likely(Atoms::list(*arm)?))).transpose()
     };
     let lists: Vec<Option<Atoms>> = arms.iter().map(list).collect::<Result<_>>()?;
@@ -106,7 +107,11 @@ pub fn probability_above(first: &dyn Univariate, second: &dyn Univariate) -> Res
 fn checked_total(wins: &[f64]) -> Result<f64> {
     const TOLERANCE: f64 = 1e-8;
     let total: f64 = wins.iter().sum();
-    if (total - 1.0).abs() < TOLERANCE { Ok(total) } else { Err(Error::Accuracy("the probability of being best")) }
+    if (total - 1.0).abs() < TOLERANCE {
+        Ok(total)
+    } else {
+        Err(Error::Accuracy("the probability of being best"))
+    }
 }
 
 /// The probabilities of being best, if the arms are densities with mass nearer to a bound than doubles resolve.

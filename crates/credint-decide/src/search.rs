@@ -57,7 +57,8 @@ pub(crate) fn minimise(
         Ok(if risk.is_nan() { f64::INFINITY } else { risk })
     };
     let full = |estimate: f64| cost(posterior, estimate);
-    let roughly = thinned(posterior)?.and_then(|thin| scan(posterior, &|estimate| cost(&thin, estimate)).ok());
+    let roughly =
+        thinned(posterior)?.and_then(|thin| scan(posterior, &|estimate| cost(&thin, estimate)).ok());
     let scanned = match roughly.map(|rough| corrected(rough, &full)).transpose()?.flatten() {
         Some(scanned) => scanned,
         None => scan(posterior, &full)?,

@@ -17,14 +17,20 @@ use crate::report::{Row, Sampling};
 use crate::syntax::Term;
 
 /// `term` of a posterior. The result has a formula only if it `is_printed`.
-pub(super) fn transformed(mut posterior: Posterior, term: &Arc<Term>, text: &str, is_printed: bool) -> Result<Posterior> {
+pub(super) fn transformed(
+    mut posterior: Posterior,
+    term: &Arc<Term>,
+    text: &str,
+    is_printed: bool,
+) -> Result<Posterior> {
     let exact = posterior.exact().map(|base| apply(base.clone(), term, is_printed.then_some(text)));
     match (or_simulated(exact.transpose()), &posterior.body) {
         (_, Body::Mode(_)) => return Err(only_a_mode()),
         (_, Body::Missing(_)) => {}
         (_, Body::Draws(column)) => posterior.body = Body::Draws(Column::computed(term, &[column]).into()),
         (Err(error), _) => {
-            posterior.body = Body::Missing(Error::from(error).within(format!("--transform {}", excerpt(text))));
+            posterior.body =
+                Body::Missing(Error::from(error).within(format!("--transform {}", excerpt(text))));
         }
         (Ok(Some(exact)), Body::Distribution(base)) => {
             posterior.link.then = Some((term.clone(), base.clone()));

@@ -48,7 +48,9 @@ fn meets(found: &Value, want: &Value) -> bool {
 fn fault(case: &Value, choice: &Value, outcome: &Outcome) -> Option<String> {
     let field = |key: &str| choice.get(key).unwrap_or(&case[key]);
     let is_said = |words: &Value| outcome.errors.contains(words.as_str().unwrap());
-    if u64::from(outcome.status) != field("exit").as_u64().unwrap_or(0) || !items(field("says")).iter().all(is_said) {
+    if u64::from(outcome.status) != field("exit").as_u64().unwrap_or(0)
+        || !items(field("says")).iter().all(is_said)
+    {
         return Some(format!("exit status {}: {}", outcome.status, outcome.errors));
     } else if outcome.status != 0 {
         return None;

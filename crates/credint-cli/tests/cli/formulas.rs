@@ -38,9 +38,12 @@ fn products_and_crossings_fit_as_in_r() {
 fn what_r_would_not_read_as_arithmetic_is_refused() {
     let folder = Folder::new();
     let file = folder.file("factors.csv", fixture("factors.csv"));
-    for (terms, advice) in
-        [("a + a^2", "I(a^2)"), ("a/b", "I(a/b)"), ("b + a > 2", "I(a > 2)"), ("a + (1 | f)", "random effect")]
-    {
+    for (terms, advice) in [
+        ("a + a^2", "I(a^2)"),
+        ("a/b", "I(a/b)"),
+        ("b + a > 2", "I(a > 2)"),
+        ("a + (1 | f)", "random effect"),
+    ] {
         assert_refused(&format!("regress 'y ~ {terms}' --data {file}"), advice);
     }
 }

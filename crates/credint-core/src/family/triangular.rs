@@ -28,7 +28,10 @@ impl Triangular {
 
     /// The masses below and above the mode.
     fn sides(&self) -> Tails {
-        Tails { below: (self.mode - self.lower) / self.width(), above: (self.upper - self.mode) / self.width() }
+        Tails {
+            below: (self.mode - self.lower) / self.width(),
+            above: (self.upper - self.mode) / self.width(),
+        }
     }
 
     fn rises_at(&self, x: Point) -> bool {

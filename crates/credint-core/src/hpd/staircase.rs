@@ -33,7 +33,11 @@ impl Staircase {
     pub fn over(distribution: &dyn Univariate, knots: &[Knot]) -> Self {
         let mut this = Self { steps: Vec::new(), areas: Vec::new() };
         for pair in knots.windows(2).filter(|pair| pair[0].position() < pair[1].position()) {
-            this.cover(distribution, pair[1].cell.between(pair[0].x, pair[1].x), [pair[0].height, pair[1].height]);
+            this.cover(
+                distribution,
+                pair[1].cell.between(pair[0].x, pair[1].x),
+                [pair[0].height, pair[1].height],
+            );
         }
         // What lies between a break and its knot is too near the break for a double to tell them apart.
         for knot in knots.iter().filter(|knot| knot.limit_of.is_some()) {

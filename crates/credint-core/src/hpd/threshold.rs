@@ -129,7 +129,6 @@ impl<D: Univariate + ?Sized> Cutter<'_, D> {
         }
         let overflows = cut.pieces.iter().flatten().any(|end| end.x.get().abs() > LARGEST_END);
         if overflows || !(missing.abs() <= self.allowance() || self.is_right_to_rounding(&cut)?) {
-            if std::env::var("DBG").is_ok() { eprintln!("DEBUG finish {missing} {depth} {:?}", cut.pieces); }
             return Err(Error::Accuracy(WHAT));
         }
         self.report(self.datum() - depth, &cut, true)
@@ -159,7 +158,6 @@ impl<D: Univariate + ?Sized> Cutter<'_, D> {
             let rounding = 4.0 * f64::EPSILON * start.x.get().abs().max(end.x.get().abs());
             let least = (level + (end.x.minus(start.x) - rounding).max(0.0).ln()).exp();
             if mass < least * (1.0 - SHALLOW) - TOLERANCE {
-                if std::env::var("DBG").is_ok() { eprintln!("DEBUG report {mass} {least} {start:?} {end:?}"); }
                 return Err(Error::Accuracy(WHAT));
             }
             pieces.push(Piece { interval: Interval::between(start.x.get(), end.x.get()), mass });

@@ -44,7 +44,8 @@ pub(crate) fn from_quantiles(distribution: &(impl Univariate + ?Sized)) -> Vec<f
     };
     let mut marks = from_scores(at_score);
     // The median is there already, and a twin that differs by rounding would pass for a narrow peak.
-    marks.extend((1..32).filter(|&i| i != 16).filter_map(|i| distribution.quantile(f64::from(i) / 32.0).ok()));
+    marks
+        .extend((1..32).filter(|&i| i != 16).filter_map(|i| distribution.quantile(f64::from(i) / 32.0).ok()));
     let mut marks = tidy(marks);
     if !distribution.support().is_continuous() {
         return marks;
@@ -130,9 +131,15 @@ fn coarsened(distribution: &dyn Univariate, marks: Vec<f64>) -> Vec<f64> {
         return marks;
     }
     let support = distribution.support();
-    let frame = Mesh::new(support.lower, support.upper, distribution.breaks().into_iter().map(Point::from), Vec::new());
+    let frame = Mesh::new(
+        support.lower,
+        support.upper,
+        distribution.breaks().into_iter().map(Point::from),
+        Vec::new(),
+    );
     let density = |x: Point, ln_step: f64| (distribution.ln_density_at(x) + ln_step).exp();
-    let cells = Mesh { marks: marks.clone(), ..frame.clone() }.cells(marks[0].into(), marks[marks.len() - 1].into());
+    let cells =
+        Mesh { marks: marks.clone(), ..frame.clone() }.cells(marks[0].into(), marks[marks.len() - 1].into());
     let with_mass = |cell: Cell| (cell, frame.integrate(cell.lower, cell.upper, density).unwrap_or(f64::NAN));
     let joined = frame.coarsened(cells.into_iter().map(with_mass).collect(), density);
     tidy(joined.iter().flat_map(|(cell, _)| [cell.lower.get(), cell.upper.get()]).collect())

@@ -2,9 +2,9 @@
 
 mod chebyshev;
 pub(crate) mod expectation;
+mod interpolant;
 pub(crate) mod invert;
 pub mod landmarks;
-mod interpolant;
 pub(crate) mod local;
 mod mesh;
 mod quadrature;
@@ -14,9 +14,9 @@ pub mod special;
 pub(crate) mod summation;
 mod table;
 
+pub use interpolant::Interpolant;
 pub(crate) use mesh::Cell;
 pub use mesh::Mesh;
-pub use interpolant::Interpolant;
 pub use quadrature::Nodes;
 pub(crate) use quadrature::integrate_stretches;
 pub(crate) use root::middle;
@@ -24,4 +24,3 @@ pub use root::{Rising, find_root};
 pub use rule::NODES;
 pub use rule::gauss;
 pub use table::Table;
-pub(crate) static NODE_COUNT: std::sync::atomic::AtomicUsize = std::sync::atomic::AtomicUsize::new(0); // DEBUG

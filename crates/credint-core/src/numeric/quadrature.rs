@@ -168,7 +168,11 @@ impl Mesh {
     }
 
     /// Ascending panels of `f`, with neighbours joined wherever one panel gives their sum.
-    pub(crate) fn coarsened(&self, panels: Vec<(Cell, f64)>, f: impl Fn(Point, f64) -> f64) -> Vec<(Cell, f64)> {
+    pub(crate) fn coarsened(
+        &self,
+        panels: Vec<(Cell, f64)>,
+        f: impl Fn(Point, f64) -> f64,
+    ) -> Vec<(Cell, f64)> {
         let mut joined = panels;
         joined.dedup_by(|(next, next_sum), (kept, sum)| {
             let both = *sum + *next_sum;
@@ -224,7 +228,6 @@ impl<'a> Integrator<'a> {
                 return if unmet(NOISE_LIMIT).is_empty() {
                     Ok(this)
                 } else {
-                    if std::env::var("DBG").is_ok() { eprintln!("DEBUG integral {totals:?} {}", this.panels.len()); let mut p = this.panels.clone(); let k = unmet(NOISE_LIMIT)[0]; p.sort_by(|a, b| this.estimates[b.index + k].error.abs().total_cmp(&this.estimates[a.index + k].error.abs())); for p in p.iter().take(3) { eprintln!("DEBUG   {:e}+{:e} {:e}+{:e} s{} {:?} {:?}", p.cell.lower.get(), p.cell.lower.rest(), p.cell.upper.get(), p.cell.upper.rest(), p.stretch, p.shape, this.estimates[p.index + k]); } }
                     Err(Error::Accuracy("an integral"))
                 };
             }
@@ -268,7 +271,6 @@ impl<'a> Integrator<'a> {
     }
 
     fn add_plain(&mut self, cell: Cell, depth: u32) {
-        super::NODE_COUNT.fetch_add(1, std::sync::atomic::Ordering::Relaxed); // DEBUG
         let ends = Some((cell.lower, cell.upper));
         let nodes = match cell.pivot() {
             Some(origin) => {

@@ -48,7 +48,7 @@ impl Conditioning {
             let ln_stretch = if pair.operation.is_additive() { 0.0 } else { node.stretch.abs().ln() };
             [(left.ln_density_at(node.left) + ln_stretch + node.ln_weight - ln_unit).exp()]
         };
-        self.average(pair, self.right.quick(), z, term)        .map_or(f64::NAN, |[density]| ln_unit + density.ln())
+        self.average(pair, self.right.quick(), z, term).map_or(f64::NAN, |[density]| ln_unit + density.ln())
     }
 
     /// NaN where the integrals fail or disagree.
@@ -85,7 +85,8 @@ impl Conditioning {
         let mut sums = [0.0; N];
         if !pair.right.support().is_continuous() {
             let images = self.left.marks.iter().map(|&x| operation.right_for(z, x.into()).get());
-            let kinks: Vec<f64> = images.filter(|k| pair.right.ln_density(k.floor()) > LN_UNDERFLOW).collect();
+            let kinks: Vec<f64> =
+                images.filter(|k| pair.right.ln_density(k.floor()) > LN_UNDERFLOW).collect();
             for (i, sum) in sums.iter_mut().enumerate() {
                 *sum = pair.right.expect(&|right| at(operation.left_for(z, right), right, 0.0)[i], &kinks)?;
             }

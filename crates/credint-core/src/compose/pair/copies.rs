@@ -94,7 +94,8 @@ impl Copies {
             ends.clone().fold(f64::INFINITY, f64::min),
             ends.clone().fold(f64::NEG_INFINITY, f64::max),
         );
-        let edges = copies.iter().flat_map(|copy| copy.distribution.breaks()).chain(ends).filter(|_| !is_smooth);
+        let edges =
+            copies.iter().flat_map(|copy| copy.distribution.breaks()).chain(ends).filter(|_| !is_smooth);
         let weights: Vec<f64> = copies.iter().map(|copy| copy.weight).collect();
         Self {
             weights: Tails::between_masses(&weights),

@@ -193,7 +193,6 @@ impl Fitter<'_> {
             || self.failures > MOST_FAILURES
             || !(cell.lower < centre && centre < cell.upper)
         {
-            if std::env::var("DBG").is_ok() { eprintln!("DEBUG halve {cell:?} {error} left {} fail {}", self.halvings_left, self.failures); }
             return Err(FAILURE);
         }
         self.halvings_left -= 1;
@@ -229,14 +228,12 @@ impl Table {
         for stretch in cells.chunk_by(|a, b| a.behind == b.behind) {
             fitter.cover(stretch, centre.into())?;
         }
-        if std::env::var("DBG").is_ok() { eprintln!("DEBUG table cells {} pieces {} nodes {}", cells.len(), fitter.pieces.len(), crate::numeric::NODE_COUNT.swap(0, std::sync::atomic::Ordering::Relaxed)); if std::env::var("DBG").unwrap() == "2" { for p in &fitter.pieces { eprintln!("DEBUG   {:e} {:e} {:e} {}", p.cell.lower.get(), p.cell.upper.get(), p.mass(p.cell.lower, p.cell.upper), &format!("{:?}     ", p.shape)[..8]); } } }
         let mut pieces = fitter.pieces;
         pieces.sort_by(|a, b| a.cell.lower.total_cmp(&b.cell.lower));
         let masses: Vec<f64> =
             pieces.iter().map(|piece| piece.mass(piece.cell.lower, piece.cell.upper)).collect();
         let total: f64 = masses.iter().sum();
         if !((total - 1.0).abs() < TOTAL_TOLERANCE) {
-            if std::env::var("DBG").is_ok() { eprintln!("DEBUG total {total}"); for (p, m) in pieces.iter().zip(&masses).filter(|(p, _)| !matches!(p.shape, Shape::Series(_))) { eprintln!("DEBUG  {:e} {:e} {:?} {m}", p.cell.lower.get(), p.cell.upper.get(), p.shape); } }
             return Err(FAILURE);
         }
         Ok(Self {
