@@ -41,13 +41,21 @@ pub fn sharpen(distribution: &Shared, values: &[f64], seed: Seed) -> Result<Vec<
     let mut sharpened = Vec::new();
     for (edge, side) in [(least, -1.0), (most, 1.0)].into_iter().filter(|_| least < most) {
         let limit = axis.position(edge.into()).get();
-        let mut rounded = (0..values.len()).filter(|&row| side * (values[row] - limit) > 0.0).peekable();
-        if rounded.peek().is_none() {
+        let rounded: Vec<usize> =
+            (0..values.len()).filter(|&row| side * (values[row] - limit) > 0.0).collect();
+        if rounded.is_empty() {
             continue;
         }
         let outward = Transformed::new(distribution.clone(), move |x| side * axis.coordinate_of(x))?;
+        // The draws out there must bear out the tail from which they are drawn again, with ample room for chance.
+        let expected = outward.sf(side * edge) * values.len() as f64;
+        if !(rounded.len() as f64 <= 2.0 * expected + 100.0) {
+            return Err(Error::Accuracy("the draws beside a bound"));
+        }
         let tail = TailQuantiles::beyond(&outward, side * edge)?;
-        sharpened.extend(rounded.map(|row| (row, axis.position((side * tail.draw(&mut generator)).into()))));
+        sharpened.extend(
+            rounded.into_iter().map(|row| (row, axis.position((side * tail.draw(&mut generator)).into()))),
+        );
     }
     sharpened.sort_by_key(|&(row, _)| row);
     Ok(sharpened)

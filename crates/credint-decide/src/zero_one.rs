@@ -63,7 +63,8 @@ impl ZeroOne {
             })?;
             candidates.insert(0, root.get());
         }
-        candidates.extend(edges.iter().flat_map(|x| [x - half, x + half]));
+        candidates
+            .extend(edges.iter().flat_map(|&edge| [-half, half].map(|offset| within_reach(edge, offset))));
         Ok(if is_count {
             candidates.iter().flat_map(|x| [x.floor(), x.ceil()]).collect()
         } else {
@@ -85,6 +86,16 @@ impl ZeroOne {
             }
         }
         Ok(best.1)
+    }
+}
+
+/// `edge + offset`, rounded toward the edge. A window there must not miss a pole's last double, which can hold much.
+fn within_reach(edge: f64, offset: f64) -> f64 {
+    let exact = Point::sum(edge, offset);
+    match exact.rest() * offset < 0.0 {
+        true if offset > 0.0 => exact.get().next_down(),
+        true => exact.get().next_up(),
+        false => exact.get(),
     }
 }
 

@@ -205,7 +205,8 @@ impl<'a> Judge<'a> {
         let sd = mean_and_error(self.sorted.iter().copied()).1 * N.sqrt();
         let is_central = (self.sorted[DRAWS / 100]..=self.sorted[99 * DRAWS / 100]).contains(&estimate);
         let is_light = number(&self.answer["sd"]) < 1.05 * sd && largest < 60.0 * drawn && is_central;
-        let slack = SLACK * error + 10.0 * largest / N;
+        let slack =
+            SLACK * error + 10.0 * largest / N + loss(ROUNDING * estimate).max(loss(-ROUNDING * estimate));
         let is_sound = expected >= drawn - slack && (!is_light || expected <= drawn + slack);
         self.require(is_sound, || format!("the expected loss is {expected}, not {drawn}"));
         for rival in (1..20).map(|i| self.sorted[i * DRAWS / 20]).filter(|_| is_light).collect::<Vec<_>>() {

@@ -83,7 +83,11 @@ impl Atoms {
         atoms.sort_unstable_by(|a, b| a.0.get().total_cmp(&b.0.get()));
         let total = check::positive("the total weight", atoms.iter().map(|atom| atom.1).sum())?;
         let (mut values, mut weights) = (Vec::new(), Vec::new());
-        for tied in atoms.chunk_by(|a, b| a.0 == b.0) {
+        let mut rest = &atoms[..];
+        // Each is held against the first of its run, so that a chain of near ties does not become one value.
+        while let Some(&(first, _)) = rest.first() {
+            let tied;
+            (tied, rest) = rest.split_at(1 + rest[1..].iter().take_while(|atom| atom.0 == first).count());
             let surest = tied.iter().map(|atom| atom.0).min_by(|a, b| a.error().total_cmp(&b.error()));
             values.extend(surest.map(Rounded::simplest));
             weights.push(tied.iter().map(|atom| atom.1).sum::<f64>() / total);

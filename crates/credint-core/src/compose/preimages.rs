@@ -5,6 +5,9 @@ use super::expansion::{Expansion, Preimage};
 use super::pins::{Pin, Pins};
 use crate::{Jet, Point, Result, Support, Tails};
 
+/// The largest argument at which a function's derivatives are trusted.
+const FARTHEST: f64 = 1e290;
+
 #[derive(Clone)]
 pub(super) struct Piece {
     pub branch: Branch,
@@ -16,6 +19,8 @@ pub(super) struct Piece {
     pins: Pins,
     /// The function beside an end, with the value reported there.
     expansions: Vec<(f64, Expansion)>,
+    /// A finite limit at an infinite argument, and the offset from it at which arguments outgrow doubles.
+    pub horizons: Vec<(f64, f64)>,
 }
 
 /// The function's limit at a branch's end, given its value just inside. The branch lies on this `side` of the end.
@@ -41,13 +46,16 @@ impl Piece {
     pub fn new(f: Function<'_>, branch: Branch, start: Tails, end: Tails) -> Self {
         let (first, last) = branch.end_values();
         let half = branch.upper.minus(branch.lower) / 2.0;
-        let mut expansions = Vec::new();
+        let (mut expansions, mut horizons) = (Vec::new(), Vec::new());
         let pins = [(branch.lower, first, half), (branch.upper, last, -half)].map(|(x, inside, room)| {
             let exact = limit(f, x, room, inside);
             let reported = exact.get() + 0.0;
             // At a jump, the function's own value belongs to the other side.
             if x.get().is_finite() && exact == f(x.into()).point() {
                 expansions.extend(Expansion::at(f, x, room).map(|expansion| (reported, expansion)));
+            }
+            if x.get().is_infinite() && reported.is_finite() {
+                horizons.push((reported, f(FARTHEST.copysign(x.get()).into()).point().minus(exact)));
             }
             Pin { reported, exact }
         });
@@ -59,6 +67,7 @@ impl Piece {
             range: Support::continuous(a.min(b), a.max(b)),
             pins: Pins::rounding(pins),
             expansions,
+            horizons,
         }
     }
 

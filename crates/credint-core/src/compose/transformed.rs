@@ -15,6 +15,8 @@ use crate::{
 
 /// Every value is looked up in every monotone piece, so the cost grows with the square of their number.
 const MOST_PIECES: usize = 100;
+/// A log density that no weight or Jacobian can bring back into the range of doubles.
+const LN_NOTHING: f64 = -1e4;
 
 /// The distribution of f(X) for any X: a [`Transformed`] density, or the [`Atoms`] of a count or of draws.
 pub fn transform(
@@ -127,6 +129,19 @@ impl Transformed {
             range if y == range.upper.into() => y.nudged(-1.0),
             _ => y,
         };
+        let horizon = piece.horizons.iter().find(|&&(limit, offset)| y.minus(limit).abs() < offset.abs());
+        let Some(&(limit, offset)) = horizon else { return self.by_inverse(piece, y) };
+        // Only a power law has mass out there, and it goes on as one.
+        let last = self.by_inverse(piece, Point::sum(limit, offset));
+        let (power, distance) = (last.slope * offset, y.minus(limit));
+        if last.ln_density < LN_NOTHING {
+            return Tangent::OUTSIDE;
+        }
+        Tangent { ln_density: last.ln_density + power * (distance / offset).ln(), slope: power / distance }
+            .or_outside()
+    }
+
+    fn by_inverse(&self, piece: &Piece, y: Point) -> Tangent {
         let at = match piece.preimage(&*self.f, y) {
             Ok((_, Some(at))) => at,
             Ok((_, None)) => return Tangent::OUTSIDE,

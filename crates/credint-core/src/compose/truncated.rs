@@ -39,6 +39,22 @@ enum Cdf {
     Summed,
 }
 
+/// A smaller kept mass is integrated afresh, since a small share of it would underflow.
+const LEAST_KEPT: f64 = 1e-250;
+/// A log density below this has been rounded by more than 1e-8.
+const LEAST_LN_KEPT: f64 = -4e7;
+
+/// A point, moved just inside if it is on a cut. The density on the cut itself may be that of the side cut off.
+fn from_inside(kept: Support, whole: Support, x: Point) -> Point {
+    if x == kept.lower.into() && kept.lower > whole.lower {
+        x.nudged(1.0)
+    } else if x == kept.upper.into() && kept.upper < whole.upper {
+        x.nudged(-1.0)
+    } else {
+        x
+    }
+}
+
 impl Truncated {
     /// Either bound may be infinite. Fails if the distribution has no mass between them.
     pub fn new(base: impl Univariate + Send + Sync + 'static, lower: f64, upper: f64) -> Result<Self> {
@@ -71,11 +87,13 @@ impl Truncated {
         let kept = start.until(end);
         let inside = |x: &f64| support.lower <= *x && *x <= support.upper;
         let own: Vec<f64> = base.landmarks().into_iter().filter(inside).collect();
-        let whole_ln = |x: f64| base.ln_density(if is_count { x.round() } else { x });
+        let inner = |x: Point| from_inside(support, whole, x);
+        let whole_ln =
+            |x: f64| if is_count { base.ln_density(x.round()) } else { base.ln_density_at(inner(x.into())) };
         let from_bounds = [(support.lower, support.upper), (support.upper, support.lower)]
             .map(|(bound, toward)| search::walk_down(&whole_ln, bound, toward, is_count));
         let landmarks = landmarks::pool(from_bounds.into_iter().chain([own]));
-        let (ln_kept, cdf) = if kept > 1e-100 && kept > 1e-2 * start.below.min(end.above) {
+        let (ln_kept, cdf) = if kept > LEAST_KEPT && kept > 1e-2 * start.below.min(end.above) {
             (kept.ln(), Cdf::Base(start, end))
         } else if is_count {
             let top = ln_sum_exp(landmarks.iter().map(|&k| whole_ln(k)));
@@ -93,8 +111,8 @@ impl Truncated {
                 ),
                 base.clone(),
             );
-            let integrated =
-                LogDensity::on_mesh(mesh, move |x| base.tangent(x)).map_err(|error| match error {
+            let integrated = LogDensity::on_mesh(mesh, move |x| base.tangent(from_inside(support, whole, x)))
+                .map_err(|error| match error {
                     Error::NoAnswer(_) => empty(),
                     other => other,
                 })?;
@@ -102,6 +120,8 @@ impl Truncated {
         };
         if !ln_kept.is_finite() {
             return Err(empty());
+        } else if ln_kept < LEAST_LN_KEPT {
+            return Err(Error::Accuracy("so remote a tail"));
         }
         Ok(Self { base, support, bounds, ln_kept, cdf, landmarks, landscape: OnceLock::new() })
     }
@@ -123,7 +143,7 @@ impl Univariate for Truncated {
     fn tangent(&self, x: Point) -> Tangent {
         let tangent = match self.support.kind {
             _ if !self.support.holds(x) => return Tangent::OUTSIDE,
-            Kind::Continuous => self.base.tangent(x),
+            Kind::Continuous => self.base.tangent(from_inside(self.support, self.base.support(), x)),
             _ => Tangent { ln_density: self.base.ln_density_at(x), slope: 0.0 },
         };
         Tangent { ln_density: tangent.ln_density - self.ln_kept, ..tangent }

@@ -59,12 +59,13 @@ impl<D: Univariate + ?Sized> Cutter<'_, D> {
 
     /// How far a cut overshoots the mass, as a log ratio of whichever side is smaller.
     pub fn excess(&self, cut: &Cut) -> Rising {
-        match self.mass.get() > 0.5 {
-            true => {
-                Rising { value: (self.mass.outside() / cut.outside).ln(), slope: cut.growth() / cut.outside }
-            }
-            false => Rising { value: (cut.inside / self.mass.get()).ln(), slope: cut.growth() / cut.inside },
-        }
+        let (wanted, found, sign) = match self.mass.get() > 0.5 {
+            true => (self.mass.outside(), cut.outside, -1.0),
+            false => (self.mass.get(), cut.inside, 1.0),
+        };
+        // Any less may be rounding, which would pass for a steep slope.
+        let found = if found < f64::EPSILON * wanted { f64::EPSILON * wanted } else { found };
+        Rising { value: sign * (found / wanted).ln(), slope: cut.growth() / found }
     }
 
     /// The mass that a cut lacks.

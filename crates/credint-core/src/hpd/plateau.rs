@@ -16,8 +16,8 @@ pub(super) fn levels(landscape: &Landscape) -> Vec<f64> {
 
 /// The pieces of `without`, and this `share` of every flat stretch that `with` adds to them.
 ///
-/// The share is kept next to the denser parts, or else in the centre.
-pub(super) fn pieces(without: &Cut, with: &Cut, share: f64) -> Vec<[End; 2]> {
+/// The share is kept next to the denser parts. Failing those, it goes uphill by the `slope`, or else in the centre.
+pub(super) fn pieces(without: &Cut, with: &Cut, share: f64, slope: impl Fn(Point) -> f64) -> Vec<[End; 2]> {
     let mut pieces: Vec<[End; 2]> = Vec::new();
     let mut keep = |piece: [End; 2]| match pieces.last_mut() {
         Some(last) if last[1].x >= piece[0].x => last[1] = piece[1],
@@ -31,7 +31,9 @@ pub(super) fn pieces(without: &Cut, with: &Cut, share: f64) -> Vec<[End; 2]> {
         for next in denser.map(Some).chain([None]) {
             let end = next.map_or(last.x, |piece| piece[0].x);
             let kept = (end - start) * share;
-            match (follows_denser, next.is_some()) {
+            let is_alone = !follows_denser && next.is_none();
+            let tilt = if is_alone { slope(start + end.minus(start) / 2.0) } else { 0.0 };
+            match (follows_denser || tilt < 0.0, next.is_some() || tilt > 0.0) {
                 (false, false) => {
                     let spare = (end - start - kept) / 2.0;
                     keep(span(start + spare, end - spare));

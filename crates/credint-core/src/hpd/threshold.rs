@@ -81,7 +81,10 @@ impl<D: Univariate + ?Sized> Cutter<'_, D> {
         if !(share < 1.0 - EXACTLY) || share < EXACTLY * without.inside {
             return self.report(level, if share < 0.5 { without } else { with }, true);
         }
-        let cut = self.weigh(plateau::pieces(without, with, share))?;
+        // A computed density's slope is noise where it is flat.
+        let is_computed = self.distribution.structure().is_computed();
+        let slope = |x| if is_computed { 0.0 } else { self.distribution.tangent(x).slope };
+        let cut = self.weigh(plateau::pieces(without, with, share, slope))?;
         if self.missing(&cut).abs() < TOLERANCE {
             self.report(level, &cut, false)
         } else {
@@ -119,12 +122,12 @@ impl<D: Univariate + ?Sized> Cutter<'_, D> {
     fn finish(&self, depth: f64, mut cut: Cut) -> Result<Region> {
         let missing = self.missing(&cut);
         let step = missing / cut.growth();
-        if step.abs() <= SHALLOW {
-            for (piece, mass) in cut.pieces.iter_mut().zip(&mut cut.masses) {
-                for end in piece {
-                    end.x = end.x + end.drift * step;
-                    *mass += end.growth * step;
-                }
+        // A longer step means that the ends are right to rounding, if at all, and only their masses change.
+        let travel = if step.abs() <= SHALLOW { step } else { 0.0 };
+        for (piece, mass) in cut.pieces.iter_mut().zip(&mut cut.masses).filter(|_| step.is_finite()) {
+            for end in piece {
+                end.x = end.x + end.drift * travel;
+                *mass += end.growth * step;
             }
         }
         let overflows = cut.pieces.iter().flatten().any(|end| end.x.get().abs() > LARGEST_END);
@@ -139,10 +142,14 @@ impl<D: Univariate + ?Sized> Cutter<'_, D> {
     }
 
     /// Whether moving the ends by a few doubles passes the mass. It is the test where a double spans a real share.
+    ///
+    /// An end at a break is exact, and stays.
     fn is_right_to_rounding(&self, cut: &Cut) -> Result<bool> {
+        let is_break = |end: End| self.landscape.knots.iter().any(|knot| knot.limit_of == Some(end.x));
         let moved = |outward: f64| {
             let piece = |&[start, end]: &[End; 2]| {
-                let shift = |end: End| outward * (2.0 * f64::EPSILON * end.x.get().abs() + 1e-300);
+                let rounding = |end: End| 2.0 * f64::EPSILON * end.x.get().abs() + 1e-300;
+                let shift = |end: End| if is_break(end) { 0.0 } else { outward * rounding(end) };
                 let (from, to) = (start.x - shift(start), end.x + shift(end));
                 [from, if to < from { from } else { to }].map(End::fixed)
             };

@@ -137,7 +137,7 @@ impl Jet {
 
     /// Adds a number that is too small for a double. Where the value has cancelled, that is all there is.
     fn with_trace(self, trace: Log) -> Self {
-        if !trace.ln.is_finite() || !self.get().is_finite() {
+        if !trace.ln.is_finite() || !(self.get().abs() < LARGEST_HELD) {
             return self;
         }
         let trace = if self.far.is_tiny() { self.far.plus(trace) } else { trace };
@@ -287,10 +287,13 @@ impl Jet {
     }
 }
 
-/// Whether doubles hold a value, with room above it for its derivatives.
+/// Leaves room above a value for its derivatives.
+const LARGEST_HELD: f64 = 1e300;
+
+/// Whether doubles hold a value.
 #[inline]
 fn is_held(value: f64) -> bool {
-    (f64::MIN_POSITIVE..1e300).contains(&value.abs())
+    (f64::MIN_POSITIVE..LARGEST_HELD).contains(&value.abs())
 }
 
 fn exp(x: Point) -> Point {

@@ -25,6 +25,8 @@ pub(crate) struct Cell {
 
 /// The ratio of distances from a point above which a cell is worked in the log of that distance.
 const GEOMETRIC: f64 = 4.0;
+/// Within this share of its scale from a point, a position that is measured from elsewhere loses three digits.
+const BESIDE: f64 = 1e-3;
 
 impl Mesh {
     /// A mesh from `lower` to `upper`. Breaks and marks may be in any order, and those outside are dropped.
@@ -175,11 +177,16 @@ impl Cell {
         best.1
     }
 
+    /// From the nearer end.
+    fn distance_to(&self, x: Point) -> f64 {
+        self.lower.minus(x).abs().min(self.upper.minus(x).abs())
+    }
+
     /// The point from which positions in the cell are best measured.
     pub fn origin(&self) -> Point {
-        let near = |pivot: Point| self.lower.minus(pivot).abs().min(self.upper.minus(pivot).abs());
+        let near = |pivot: Point| self.distance_to(pivot);
         let closest = if near(self.behind) <= near(self.ahead) { self.behind } else { self.ahead };
-        if near(closest) < 1e-3 * closest.get().abs() && closest.get().is_finite() {
+        if near(closest) < BESIDE * closest.get().abs() && closest.get().is_finite() {
             closest
         } else {
             Point::ZERO
@@ -204,6 +211,32 @@ impl Cell {
 
     /// Where `f` rises through zero in the cell. `share` is a guess at how far along that is.
     pub fn solve(
+        &self,
+        what: &'static str,
+        share: f64,
+        tolerance: f64,
+        mut f: impl FnMut(Point) -> Result<Rising>,
+    ) -> Result<Point> {
+        if self.has_two_origins() {
+            let centre = self.lower + self.width() / 2.0;
+            let is_above = f(centre)?.value < 0.0;
+            let half =
+                if is_above { self.between(centre, self.upper) } else { self.between(self.lower, centre) };
+            return half.solve_from_origin(what, 0.5, tolerance, f);
+        }
+        self.solve_from_origin(what, share, tolerance, f)
+    }
+
+    /// Whether one end is best measured from a break, and the other from a different one or from zero.
+    fn has_two_origins(&self) -> bool {
+        let origin = self.origin();
+        let is_near = |pivot: Point| pivot != origin && self.distance_to(pivot) < BESIDE * self.width();
+        origin != Point::ZERO
+            && self.width().is_finite()
+            && [self.behind, self.ahead, Point::ZERO].into_iter().any(is_near)
+    }
+
+    fn solve_from_origin(
         &self,
         what: &'static str,
         share: f64,

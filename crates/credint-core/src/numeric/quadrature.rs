@@ -390,7 +390,7 @@ impl<'a> Integrator<'a> {
             // Error that survives halving beside a break is a singularity there.
             let start = centre.minus(end);
             let reach = end.resolution().max(1.0 / FARTHEST).ln() - start.abs().ln();
-            if is_break && depth >= 2 && reach < -1.0 {
+            if is_break && depth >= 2 && reach < -1.0 && half.pivot().is_none() {
                 self.add_tail(half, Ray { origin: end, start, reach });
             } else {
                 self.add_plain(half, depth);
@@ -446,7 +446,9 @@ fn power_law_rest(probes: &[f64], values: &[f64]) -> Estimate {
         return Estimate { value: values[last] * f64::INFINITY, size: f64::INFINITY, error: 0.0 };
     }
     let value = values[last] / rate;
-    let error = (value - values[last] / earlier).abs();
+    // The rate goes on drifting over all the length that the rest takes to die away.
+    let lengths = (rate * (probes[last] - probes[last - 1]).abs()).recip().max(1.0);
+    let error = lengths * (value - values[last] / earlier).abs();
     if rate > 0.0 && error.is_finite() {
         Estimate { value, size: value.abs(), error }
     } else {

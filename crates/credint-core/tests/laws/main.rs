@@ -1,7 +1,7 @@
 //! One suite of laws over every family and combinator, on seeded random parameters.
 //!
-//! `CREDINT_SWEEP=1000000 cargo test --release -p credint-core --test laws -- --nocapture` runs that many sets,
-//! with extreme parameters too.
+//! `CREDINT_SWEEP=1000000 cargo test --release -p credint-core --test laws -- --nocapture` runs that many sets.
+//! `CREDINT_SEED` is the first seed of each kind.
 
 mod fast_paths;
 mod laws;
@@ -10,21 +10,26 @@ mod random;
 use credint_core::Error;
 use random::{Kind, Random};
 
-/// The sets that a sweep asks for.
-fn sweep() -> Option<usize> {
-    std::env::var("CREDINT_SWEEP").ok().map(|count| count.parse().expect("CREDINT_SWEEP is a count"))
+fn setting(name: &str) -> Option<usize> {
+    std::env::var(name).ok().map(|count| count.parse().expect("a whole number"))
 }
 
-/// Checks `usual` sets, or in a sweep this `share` of them all. Only a sweep's extreme sets may be refused.
+/// The sets that a sweep asks for.
+fn sweep() -> Option<usize> {
+    setting("CREDINT_SWEEP")
+}
+
+/// Checks `usual` sets, or in a sweep this `share` of them all. Every other one is extreme, and only those may be refused.
 fn hold(kind: Kind, usual: usize, share: f64) {
     let count = sweep().map_or(usual, |all| (share * all as f64) as usize);
     let (mut broken, mut refused) = (Vec::new(), Vec::new());
-    for seed in 0..count as u64 {
-        let is_extreme = sweep().is_some() && seed % 2 == 1;
+    let first = setting("CREDINT_SEED").unwrap_or(0);
+    for seed in (first..first + count).map(|seed| seed as u64) {
+        let is_extreme = seed % 2 == 1;
         let mut random = Random::new(seed, is_extreme);
         let (name, distribution) = random.distribution(kind);
         let mass = random.mass();
-        let case = |what: String| format!("{name} at mass {}: {what}", mass.get());
+        let case = |what: String| format!("{seed}: {name} at mass {}: {what}", mass.get());
         match distribution.and_then(|distribution| laws::check(&distribution, mass)) {
             Ok(None) => {}
             Ok(Some(law)) => broken.push(case(law)),
@@ -36,7 +41,7 @@ fn hold(kind: Kind, usual: usize, share: f64) {
     }
     let some = |cases: &[String]| cases[..cases.len().min(12)].join("\n");
     println!("{kind:?}: {count} sets, {} refused\n{}", refused.len(), some(&refused));
-    assert!(broken.is_empty(), "{} of {count} broke a law:\n{}", broken.len(), some(&broken));
+    assert!(broken.is_empty(), "{} of {count} broke a law:\n{}", broken.len(), broken.join("\n"));
 }
 
 #[test]

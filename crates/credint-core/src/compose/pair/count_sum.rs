@@ -14,7 +14,7 @@ const LEFT_OUT: f64 = 1e-60;
 /// A smaller probability than this may lack some of those, and is summed afresh.
 const LEAST_LISTED: f64 = 1e-44;
 /// The longest operand that is listed. The work grows with its square.
-const MOST_LISTED: usize = 4000;
+const MOST_LISTED: usize = 12_000;
 
 /// The probabilities of every likely value at once, which for short operands is far quicker than a sum for each.
 struct Listed {

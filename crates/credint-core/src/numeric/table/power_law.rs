@@ -17,7 +17,7 @@ const SETTLED: f64 = 1e-6;
 /// Once they agree this closely, the power is followed even where little mass is left, since a moment may need it.
 const SETTLING: f64 = 1e-3;
 /// The error in the mass that a power law may make.
-const TOLERANCE: f64 = 1e-11;
+const TOLERANCE: f64 = 1e-13;
 /// A smaller power than this is rounding, and the density is level.
 const LEAST_POWER: f64 = 1e-9;
 
