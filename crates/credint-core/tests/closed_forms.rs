@@ -65,6 +65,23 @@ fn a_count_plus_a_density_is_a_mixture() {
 }
 
 #[test]
+fn triangles() {
+    let unit = || shared(Uniform::new(0.0, 1.0));
+    assert_same(combine(unit(), Sum, unit()), Triangular::new(0.0, 1.0, 2.0));
+    assert_same(Ok(shared(Triangular::new(0.0, 0.0, 1.0))), Beta::new(1.0, 2.0));
+    assert_same(Ok(shared(Triangular::new(0.0, 1.0, 1.0))), Beta::new(2.0, 1.0));
+    let lopsided = |x: Jet| (x - 1.0).min((5.0 - x) / 3.0).ln();
+    assert_same(Ok(shared(Triangular::new(1.0, 2.0, 5.0))), LogDensity::from_jets(lopsided, 1.0, 5.0, &[]));
+}
+
+#[test]
+fn a_cut_at_a_components_edge_leaves_that_component_out() {
+    let parts = [(0.5, shared(Uniform::new(-900.0, 0.0))), (0.5, shared(Laplace::new(0.0, 1.0)))];
+    let beyond = Truncated::new(Mixture::new(parts).unwrap(), f64::NEG_INFINITY, -900.0);
+    assert_same(Ok(shared(beyond)), Affine::new(Exponential::new(1.0).unwrap(), -1.0, -900.0));
+}
+
+#[test]
 fn transforms() {
     assert_same(transform(shared(Normal::new(0.0, 1.0)), |x| x * x, None), Gamma::new(0.5, 0.5));
     assert_same(transform(shared(Beta::new(9.0, 0.3)), |x| x / (1.0 - x), None), BetaPrime::new(9.0, 0.3));

@@ -2,6 +2,7 @@
 
 mod corners;
 mod draws;
+mod edges;
 mod files;
 mod formulas;
 mod fuzz;
