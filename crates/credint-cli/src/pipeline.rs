@@ -93,7 +93,7 @@ pub fn answer(
     let rest =
         stream(posteriors, &questions, &*renderer, &mut concerns, console.out).and_then(|()| warnings());
     let mut warnings = rest.inspect_err(|_| drop(console.print(renderer.abandoned().as_bytes())))?;
-    warnings.extend(concerns.warnings());
+    warnings.extend(concerns.warnings().chain(report.relations.warnings.iter().cloned()));
     console.print(&renderer.end(&warnings))?;
     console.conclude(&questions.settings, figure, &warnings)
 }

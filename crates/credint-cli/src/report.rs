@@ -111,7 +111,10 @@ pub struct Comparison {
 /// The answers that involve several posteriors.
 #[derive(Default)]
 pub struct Relations {
-    pub events: Vec<(String, Probability)>,
+    /// None where an event has no answer.
+    pub events: Vec<(String, Option<Probability>)>,
+    /// Why those have none.
+    pub warnings: Vec<String>,
     pub comparison: Option<Comparison>,
 }
 

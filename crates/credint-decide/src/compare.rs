@@ -50,6 +50,24 @@ fn rivals(tails: impl DoubleEndedIterator<Item = Tails> + Clone, into: &mut [Tai
 ///
 /// An arm is best with probability ∫ f·(the others' cdfs), and its expected loss is ∫ F·(1 − the others' cdfs).
 pub fn compare(arms: &[&dyn Univariate], goal: Goal) -> Result<Vec<Arm>> {
+    let sums = wins_and_losses(arms, goal, Wanted::Both)?;
+    let (wins, losses) = sums.split_at(arms.len());
+    let total = checked_total(wins)?;
+    let arm = |(win, &expected_loss): (&f64, &f64)| Arm {
+        p_best: (win / total).into(),
+        expected_loss,
+        loss_error: None,
+    };
+    Ok(wins.iter().zip(losses).map(arm).collect())
+}
+
+/// The expected losses of [`compare`] alone. They can be found even where rounding hides which arm is best.
+pub fn expected_losses(arms: &[&dyn Univariate], goal: Goal) -> Result<Vec<f64>> {
+    Ok(wins_and_losses(arms, goal, Wanted::Losses)?.split_off(arms.len()))
+}
+
+/// Every arm's probability of being best, and then every arm's expected loss.
+fn wins_and_losses(arms: &[&dyn Univariate], goal: Goal, wanted: Wanted) -> Result<Vec<f64>> {
     let count = arms.len();
     check::that(count >= 2, "the number of arms", count as f64, "at least 2")?;
     let list = |arm: &&dyn Univariate| {
@@ -71,16 +89,14 @@ pub fn compare(arms: &[&dyn Univariate], goal: Goal) -> Result<Vec<Arm>> {
     let mut sums = vec![0.0; 2 * count];
     let has_density = lists.iter().any(Option::is_none);
     if has_density {
-        sums = match wins_on_log_scale(&arms, goal)? {
+        let wins = if wanted == Wanted::Losses { None } else { wins_on_log_scale(&arms, goal)? };
+        sums = match wins {
             Some(wins) => [&wins, &integrate(&arms, goal, &[], Wanted::Losses)?[count..]].concat(),
-            None => integrate(&arms, goal, &values, Wanted::Both)?,
+            None => integrate(&arms, goal, &values, wanted)?,
         };
     }
     add_point_masses(&arms, goal, &values, !has_density, &mut sums);
-    let total = checked_total(&sums[..count])?;
-    Ok((0..count)
-        .map(|k| Arm { p_best: (sums[k] / total).into(), expected_loss: sums[count + k], loss_error: None })
-        .collect())
+    Ok(sums)
 }
 
 /// The probability that one density is above another, independent one. Fails unless both are continuous.
@@ -139,12 +155,15 @@ enum Wanted {
 
 /// The densities' probabilities of being best, and then every arm's expected loss.
 fn integrate(arms: &[&dyn Univariate], goal: Goal, point_masses: &[f64], wanted: Wanted) -> Result<Vec<f64>> {
-    // Far tails are dear, and matter only to an answer that is itself tiny.
+    /// Far tails are dear, so at first an error of this size in one is allowed.
+    const NEGLIGIBLE_TAIL: f64 = 1e-16;
+    /// That costs an answer no digit that matters, unless it is less than this share of the largest.
+    const SIZEABLE: f64 = 1e-5;
     let is_sizeable = |part: &[f64]| {
         let largest = part.iter().copied().fold(0.0, f64::max);
-        part.iter().all(|&sum| sum > 1e-5 * largest && sum.is_finite())
+        part.iter().all(|&sum| sum > SIZEABLE * largest && sum.is_finite())
     };
-    let rough = integrate_to(arms, goal, point_masses, wanted, 1e-16).ok();
+    let rough = integrate_to(arms, goal, point_masses, wanted, NEGLIGIBLE_TAIL).ok();
     let rough = rough.filter(|sums| {
         let (wins, losses) = sums.split_at(arms.len());
         (wanted == Wanted::Losses || is_sizeable(wins)) && (wanted == Wanted::Wins || is_sizeable(losses))

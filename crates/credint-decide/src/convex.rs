@@ -101,8 +101,8 @@ impl Loss for Linear {
         // E(X − a)⁺ − E(a − X)⁺ is the mean minus a, so one side gives the other. The smaller is the one to find.
         let side = if estimate > mean { 1.0 } else { -1.0 };
         let end = if side > 0.0 { posterior.support().upper } else { posterior.support().lower };
-        let is_negligible = (under + over) * (end - estimate).abs()
-            < f64::EPSILON * self.0.weight(side) * (estimate - mean).abs();
+        let is_negligible = ((under + over) * (end - estimate)).abs()
+            < f64::EPSILON * (self.0.weight(side) * (estimate - mean)).abs();
         let beyond = match closed_form_excess(posterior, estimate, mean, side) {
             Some(excess) => excess,
             None if is_negligible => 0.0,

@@ -9,7 +9,7 @@ mod search;
 mod zero_one;
 
 pub use circle::{estimate_angle, rope_of_angle};
-pub use compare::{Arm, Goal, compare, compare_draws, probability_above};
+pub use compare::{Arm, Goal, compare, compare_draws, expected_losses, probability_above};
 pub use convex::{Huber, Linear, Linex, Quadratic, Squared};
 pub use credint_core;
 pub use loss::{Custom, Decision, Loss};

@@ -4,8 +4,11 @@ use std::f64::consts::TAU;
 
 use crate::syntax::{Function, Operator, Term};
 
-/// Says which of a term's variables are angles.
-pub(super) struct Circle<'a>(pub &'a dyn Fn(usize) -> bool);
+/// Says which of a term's variables are angles, and where each of those points on average.
+pub(super) struct Circle<'a> {
+    pub is_angle: &'a dyn Fn(usize) -> bool,
+    pub centre: &'a dyn Fn(usize) -> f64,
+}
 
 fn shorter_way(angle: Term) -> Term {
     Term::unary(Function::ShorterWay, angle)
@@ -32,11 +35,19 @@ fn bound(event: &Term) -> Option<(&Term, f64, bool)> {
     }
 }
 
+/// The events that a chain of `and`s joins.
+fn conjuncts(event: &Term) -> Vec<&Term> {
+    match event {
+        Term::Binary(Operator::And, left, right) => [conjuncts(left), conjuncts(right)].concat(),
+        _ => vec![event],
+    }
+}
+
 impl Circle<'_> {
     /// Whether a term is an angle itself: one that is turned, mirrored or added to another.
     pub fn holds(&self, term: &Term) -> bool {
         match term {
-            Term::Variable(index) => (self.0)(*index),
+            Term::Variable(index) => (self.is_angle)(*index),
             Term::Unary(Function::Negate | Function::ShorterWay, inner) => self.holds(inner),
             Term::Binary(Operator::Add | Operator::Subtract, left, right) => {
                 self.holds(left) || self.holds(right)
@@ -56,7 +67,12 @@ impl Circle<'_> {
             {
                 Some(Term::binary(Operator::Power, shorter_way(self.rewritten(inner)), Term::Constant(2.0)))
             }
-            Term::Binary(Operator::And, first, second) => self.arc(first, second),
+            Term::Binary(Operator::And, ..) => self.with_arcs(conjuncts(part)),
+            Term::Binary(operator @ (Operator::Multiply | Operator::Divide), left, right)
+                if self.holds(left) || self.holds(right) =>
+            {
+                Some(Term::binary(*operator, self.on_a_line(left), self.on_a_line(right)))
+            }
             Term::Binary(operator, left, right) if self.holds(left) && self.holds(right) => {
                 let gap = || {
                     shorter_way(Term::binary(Operator::Subtract, self.rewritten(left), self.rewritten(right)))
@@ -72,17 +88,54 @@ impl Circle<'_> {
         })
     }
 
-    /// Two bounds on one angle, with the circle cut opposite the arc between them.
+    /// A term whose values lie together, for a change of unit that leaves the circle, such as to degrees.
+    fn on_a_line(&self, term: &Term) -> Term {
+        if !self.holds(term) {
+            return self.rewritten(term);
+        }
+        let together = |index| match (self.is_angle)(index) {
+            true => unwrapped(Term::Variable(index), (self.centre)(index)),
+            false => Term::Variable(index),
+        };
+        self.rewritten(term).substituted(&together)
+    }
+
+    /// The events joined by `and`, with every two that bound one angle read as an arc.
+    fn with_arcs(&self, mut events: Vec<&Term>) -> Option<Term> {
+        let mut parts = Vec::new();
+        while let Some(event) = events.pop() {
+            let paired = events.iter().enumerate().find_map(|(i, other)| Some((i, self.arc(other, event)?)));
+            parts.push(match paired {
+                Some((i, arc)) => {
+                    events.remove(i);
+                    arc
+                }
+                None => self.rewritten(event),
+            });
+        }
+        parts.into_iter().reduce(|all, next| Term::binary(Operator::And, next, all))
+    }
+
+    /// Two bounds on one angle, as the arc that runs up from the lower. The circle is cut opposite that arc.
     fn arc(&self, first: &Term, second: &Term) -> Option<Term> {
         let ((angle, a, is_lower), (same, b, is_also_lower)) = (bound(first)?, bound(second)?);
         if angle != same || is_lower == is_also_lower || !self.holds(angle) || !(a - b).is_finite() {
             return None;
-        } else if if is_lower { b - a } else { a - b } >= TAU {
+        }
+        let ((from_below, start), (from_above, end)) =
+            if is_lower { ((first, a), (second, b)) } else { ((second, b), (first, a)) };
+        if end - start >= TAU {
+            // Always true, but still undefined where the angle is.
             return Some(Term::binary(Operator::Equal, angle.clone(), angle.clone()));
         }
-        let on_line = unwrapped(self.rewritten(angle), a.midpoint(b));
-        let [first, second] =
-            [first, second].map(|event| event.rewritten(&|part| (part == angle).then(|| on_line.clone())));
-        Some(Term::binary(Operator::And, first, second))
+        let length = (end - start).rem_euclid(TAU);
+        let about = |event: &Term, centre: f64| {
+            event.rewritten(&|part| (part == angle).then(|| unwrapped(self.rewritten(angle), centre)))
+        };
+        Some(Term::binary(
+            Operator::And,
+            about(from_below, start + length / 2.0),
+            about(from_above, end - length / 2.0),
+        ))
     }
 }

@@ -66,16 +66,11 @@ impl Column {
 
     /// `term`, whose variables are positions in `columns`. There is at least one, and all share their chains.
     pub fn computed(term: &Term, columns: &[&Self]) -> Self {
-        let circle = Circle(&|index| columns[index].is_angle);
-        let is_angle = circle.holds(term);
-        let term = match (columns, term.line()) {
-            // A change of unit, such as to degrees, leaves the circle. Its values must then lie together.
-            ([only], Some(_)) if only.is_angle && !is_angle => {
-                let centre = only.mean_direction();
-                term.substituted(&|index| angles::unwrapped(Term::Variable(index), centre))
-            }
-            _ => circle.rewritten(term),
+        let circle = Circle {
+            is_angle: &|index| columns[index].is_angle,
+            centre: &|index| columns[index].mean_direction(),
         };
+        let (is_angle, term) = (circle.holds(term), circle.rewritten(term));
         Self { is_angle, ..Self::plainly(&term, columns) }
     }
 
@@ -88,6 +83,11 @@ impl Column {
         }
         let term = Arc::new(term.substituted(&|index| parts[index].clone()));
         Self { inputs, term, chains: columns[0].chains.clone(), rule: columns[0].rule, is_angle: false }
+    }
+
+    /// Whether its values come from an expression, and so may have overflowed.
+    pub fn is_computed(&self) -> bool {
+        !matches!(*self.term, Term::Variable(_))
     }
 
     pub fn is_angle(&self) -> bool {

@@ -1,5 +1,6 @@
 //! Comparing arms by their draws.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use credint_core::Jet;
@@ -18,26 +19,31 @@ pub fn by_draws(columns: &[&Column], names: &[String], baseline: usize, goal: Go
         .iter()
         .zip(names)
         .map(|(column, name)| column.finite_values().map_err(|error| blame(name, error)));
-    let mut values = checked.collect::<Result<Vec<_>>>()?;
-    let compare = |values: &[std::borrow::Cow<'_, [f64]>]| {
+    let values = checked.collect::<Result<Vec<_>>>()?;
+    let compare = |values: &[Cow<'_, [f64]>]| {
         compare_draws(&values.iter().map(|values| &values[..]).collect::<Vec<_>>(), &columns[0].chains, goal)
     };
     let mut arms = compare(&values)?;
-    // Draws that round to the same bound do not tie. Their ranks say which is best.
-    let sharpened: BTreeSet<usize> = columns.iter().flat_map(Column::sharpened_rows).collect();
-    for &row in &sharpened {
-        let jets: Vec<Jet> = columns.iter().map(|column| column.jet(row)).collect();
-        let best = jets.iter().copied().reduce(if goal == Goal::Highest { Jet::max } else { Jet::min });
-        for (values, &jet) in values.iter_mut().zip(&jets) {
-            values.to_mut()[row] =
-                best.map_or(0.0, |best| (jet - best).step().get() - (best - jet).step().get());
-        }
-    }
-    if !sharpened.is_empty() {
-        arms.iter_mut().zip(compare(&values)?).for_each(|(arm, ranked)| arm.p_best = ranked.p_best);
+    if let Some(ranks) = ranks(&columns, values, goal) {
+        arms.iter_mut().zip(compare(&ranks)?).for_each(|(arm, ranked)| arm.p_best = ranked.p_best);
     }
     mark_infinite_losses(&columns, goal, &mut arms)?;
     Ok(arms)
+}
+
+/// Draws that round to the same bound do not tie. Their rows become each arm's side of the best: −1, 0 or 1.
+///
+/// None if there are no such rows.
+fn ranks<'a>(columns: &[Column], mut values: Vec<Cow<'a, [f64]>>, goal: Goal) -> Option<Vec<Cow<'a, [f64]>>> {
+    let sharpened: BTreeSet<usize> = columns.iter().flat_map(Column::sharpened_rows).collect();
+    for &row in &sharpened {
+        let jets: Vec<Jet> = columns.iter().map(|column| column.jet(row)).collect();
+        let best = jets.iter().copied().reduce(if goal == Goal::Highest { Jet::max } else { Jet::min })?;
+        for (values, &jet) in values.iter_mut().zip(&jets) {
+            values.to_mut()[row] = (jet - best).step().get() - (best - jet).step().get();
+        }
+    }
+    (!sharpened.is_empty()).then_some(values)
 }
 
 /// An average of draws is finite even where the expected loss is not, which takes an arm with no finite mean.

@@ -3,7 +3,9 @@
 
 use std::sync::Arc;
 
-use credint_core::{Affine, Atoms, Formula, Operation, Result, Shared, Univariate, combine, transform};
+use credint_core::{
+    Affine, Atoms, Formula, Jet, Operation, Point, Result, Rounded, Shared, Univariate, combine, transform,
+};
 use credint_decide::probability_above;
 
 use super::event;
@@ -25,10 +27,20 @@ pub fn apply(base: Shared, term: &Term, text: Option<&str>) -> Result<Shared> {
             Ok(Arc::new(Affine::new(base, scale, shift)?.with_formula(formula)))
         }
         _ => {
-            let term = term.clone();
-            transform(base, move |x| term.at(x), formula)
+            let (term, is_continuous) = (term.clone(), base.support().is_continuous());
+            transform(base, move |x| if is_continuous { term.at(x) } else { on_paper(&term, x) }, formula)
         }
     }
+}
+
+/// A function of a count, with its value and its comparisons as they are on paper, where 0.1 * 3 is 0.3.
+fn on_paper(term: &Term, x: Jet) -> Jet {
+    /// With more error than this, doubles have cancelled, and the jet's finer value is the better one.
+    const MOST_ERROR: f64 = 1e-9;
+    let (jet, rounded) = (term.at(x), term.at(Rounded::from(x.get())));
+    let correction = Point::from(rounded.simplest()) - jet.point();
+    let is_sound = correction.get().is_normal() && rounded.error() <= MOST_ERROR * (1.0 + jet.get().abs());
+    if is_sound { jet + correction } else { jet }
 }
 
 /// The power by which the term grows when all its variables are scaled by one positive factor.
@@ -144,7 +156,7 @@ fn ordered_densities(event: &Term, posteriors: &[Posterior]) -> Result<Option<[S
     Ok(Some(sides).filter(|sides| sides.iter().all(|side| side.support().is_continuous())))
 }
 
-/// A result with both a density and a point mass has no exact form, and is left to simulation.
+/// None for a result that has no exact form, which is left to simulation.
 pub fn or_simulated<T>(exact: Result<Option<T>>) -> Result<Option<T>> {
     if matches!(exact, Err(credint_core::Error::NeedsDraws)) { Ok(None) } else { exact }
 }

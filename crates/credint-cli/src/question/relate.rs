@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use credint_core::Univariate;
 use credint_core::draws::Probability;
-use credint_decide::{Arm, Goal, compare};
+use credint_decide::{Arm, Goal, compare, expected_losses};
 
 use super::exact::{self, apply, or_simulated};
 use super::{Event, Questions, Simulation, arms, event, row};
@@ -44,7 +44,7 @@ pub fn relate(questions: &mut Questions, posteriors: &mut Vec<Posterior>) -> Res
     let comparison = questions.compare.map(|goal| world.compare(goal, questions.baseline.as_deref()));
     let mut relations = Relations {
         comparison: comparison.transpose().map_err(|error| error.within("--compare"))?,
-        events: Vec::new(),
+        ..Relations::default()
     };
     for (name, syntax) in &questions.derived {
         if world.posteriors.iter().any(|posterior| posterior.name == *name) {
@@ -59,8 +59,19 @@ pub fn relate(questions: &mut Questions, posteriors: &mut Vec<Posterior>) -> Res
             Ok(event) if syntax.root.names().iter().all(is_unknown) => questions.events.push(event),
             _ => {
                 let term = world.term(syntax).and_then(|term| event::checked(syntax, term));
-                let probability =
-                    term.and_then(|term| world.probability(&term)).map_err(|error| error.within("--prob"))?;
+                let term = term.map_err(|error| error.within("--prob"))?;
+                let probability = match world.probability(&term) {
+                    Ok(probability) => Some(probability),
+                    Err(error) if world.is_about_distributions(&term) => {
+                        relations.warnings.push(format!(
+                            "no answer for P({}): {}",
+                            excerpt(&syntax.text),
+                            error.message()
+                        ));
+                        None
+                    }
+                    Err(error) => return Err(error.within("--prob")),
+                };
                 relations.events.push((syntax.text.clone(), probability));
             }
         }
@@ -166,6 +177,12 @@ impl<'a> World<'a> {
         Ok(())
     }
 
+    /// Whether a failure would be the question's own, and not a fault in some draws or a limit on simulating them.
+    fn is_about_distributions(&self, term: &Term) -> bool {
+        let mut sources = term.variables().into_iter().map(|index| &self.posteriors[index]);
+        sources.all(|source| source.exact().is_some() || source.is_missing())
+    }
+
     fn probability(&mut self, event: &Term) -> Result<Probability> {
         let variables = event.variables();
         let is_order = matches!(event, Term::Binary(operator, left, right)
@@ -210,12 +227,14 @@ impl<'a> World<'a> {
         };
         let names: Vec<String> = arms.iter().map(|&i| self.posteriors[i].name.clone()).collect();
         let position = arms.partition_point(|&i| i < baseline);
-        let mut standings = self.standings(&arms, position, goal)?;
-        if let Some(mut stand_ins) = self.unsaturated(&arms) {
-            let all: Vec<usize> = (0..arms.len()).collect();
-            let ranked = World::new(&mut stand_ins, self.simulation).standings(&all, position, goal)?;
-            standings.iter_mut().zip(ranked).for_each(|(arm, ranked)| arm.p_best = ranked.p_best);
-        }
+        let standings = match self.unsaturated(&arms) {
+            None => self.standings(&arms, position, goal)?,
+            Some(mut stand_ins) => {
+                let all: Vec<usize> = (0..arms.len()).collect();
+                let ranked = World::new(&mut stand_ins, self.simulation).standings(&all, position, goal)?;
+                self.with_own_losses(ranked, &arms, position, goal)?
+            }
+        };
         let (base, mut has_lift) = (self.posteriors[baseline].name.clone(), false);
         let divides = self.is_positive(baseline, false)?;
         for (&arm, name) in arms.iter().zip(&names).filter(|(arm, _)| **arm != baseline) {
@@ -239,16 +258,44 @@ impl<'a> World<'a> {
         })
     }
 
-    /// Exactly, if the arms are independent distributions. `baseline` is a position among them.
-    fn standings(&mut self, arms: &[usize], baseline: usize, goal: Goal) -> Result<Vec<Arm>> {
+    /// The arms' distributions, if they are exact and independent.
+    fn independent(&self, arms: &[usize]) -> Option<Vec<&dyn Univariate>> {
         let streams: HashSet<usize> = arms.iter().map(|&i| self.posteriors[i].link.stream).collect();
-        let exact: Option<Vec<&dyn Univariate>> =
-            arms.iter().map(|&i| Some(&**self.posteriors[i].exact()? as _)).collect();
-        if let Some(exact) = exact.filter(|_| streams.len() == arms.len()) {
-            return Ok(compare(&exact, goal)?);
+        let exact: Option<Vec<_>> = arms.iter().map(|&i| Some(&**self.posteriors[i].exact()? as _)).collect();
+        exact.filter(|_| streams.len() == arms.len())
+    }
+
+    /// `baseline` is a position among the arms.
+    fn standings(&mut self, arms: &[usize], baseline: usize, goal: Goal) -> Result<Vec<Arm>> {
+        if let Some(exact) = self.independent(arms) {
+            return compare(&exact, goal).map_err(|error| match error {
+                credint_core::Error::NeedsDraws => {
+                    Error::input("a count has more values than the limit of 5 million; add --simulate 200000")
+                }
+                other => other.into(),
+            });
         }
         let names: Vec<String> = arms.iter().map(|&i| self.posteriors[i].name.clone()).collect();
         arms::by_draws(&self.columns(arms)?, &names, baseline, goal)
+    }
+
+    /// The standings of the arms' stand-ins, with the expected losses of the arms themselves.
+    fn with_own_losses(
+        &mut self,
+        ranked: Vec<Arm>,
+        arms: &[usize],
+        baseline: usize,
+        goal: Goal,
+    ) -> Result<Vec<Arm>> {
+        let losses: Vec<(f64, Option<f64>)> = match self.independent(arms) {
+            Some(exact) => expected_losses(&exact, goal)?.into_iter().map(|loss| (loss, None)).collect(),
+            None => {
+                let own = self.standings(arms, baseline, goal)?;
+                own.iter().map(|arm| (arm.expected_loss, arm.loss_error)).collect()
+            }
+        };
+        let arm = |(ranked, (expected_loss, loss_error))| Arm { expected_loss, loss_error, ..ranked };
+        Ok(ranked.into_iter().zip(losses).map(arm).collect())
     }
 
     /// Whether a posterior is certainly above zero, or with `or_zero` not below it.

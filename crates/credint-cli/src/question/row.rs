@@ -45,7 +45,7 @@ pub(super) fn transformed(
     Ok(posterior)
 }
 
-/// A posterior that stands in the same order among the others, if its transform can round different values to one.
+/// A stand-in with the same order among the others. None unless its transform can round different values to one.
 pub(super) fn unsaturated(posterior: &Posterior) -> Option<Posterior> {
     let (term, base) = posterior.link.then.as_ref()?;
     let original = Posterior { body: Body::Distribution(base.clone()), ..posterior.clone() };
@@ -117,6 +117,24 @@ impl Questions {
         self.describe(distribution, None, row);
     }
 
+    /// Fails if an interval or the mean would rest on the stand-in for values that have overflowed.
+    fn check_range(&self, draws: &Draws) -> Result<()> {
+        let overflows = |lower: f64, upper: f64| lower.abs().max(upper.abs()) >= OVERFLOWED / 2.0;
+        if !overflows(draws.support().lower, draws.support().upper) {
+            return Ok(());
+        }
+        for mass in &self.settings.masses {
+            let ends = draws.equal_tailed(*mass)?;
+            if overflows(ends.lower(), ends.upper()) {
+                return Err(credint_core::Error::Accuracy("an interval that ends beyond 1e300").into());
+            }
+        }
+        if draws.mean()?.is_some_and(f64::is_finite) {
+            return Err(credint_core::Error::Accuracy("the mean of values beyond 1e300").into());
+        }
+        Ok(())
+    }
+
     fn by_draws(&self, row: &mut Row) -> Result<()> {
         let column = self.settings.simulation.alone(&row.posterior)?;
         let Some(draws) = column.distribution(&column.values()?) else { return Ok(()) };
@@ -124,13 +142,8 @@ impl Questions {
             let probability = row.noting(event::by_draws(&[&column], &event.term));
             row.probabilities.push(probability);
         }
-        for mass in &self.settings.masses {
-            let ends = draws.equal_tailed(*mass)?;
-            if row.posterior.method == Method::Simulation
-                && ends.lower().abs().max(ends.upper().abs()) >= OVERFLOWED / 2.0
-            {
-                return Err(credint_core::Error::Accuracy("an interval that ends beyond 1e300").into());
-            }
+        if column.is_computed() || row.posterior.method == Method::Simulation {
+            self.check_range(&draws)?;
         }
         self.describe(&draws, draws.is_circular().then_some(&draws), row);
         if let Some((range, (probability, _))) = self.rope.zip(row.rope.as_mut()) {

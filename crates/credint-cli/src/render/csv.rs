@@ -102,7 +102,7 @@ impl<'a> Csv<'a> {
         }
         for (i, (text, p)) in (questions.events.len()..).zip(&report.relations.events) {
             self.text(format!("event{}", suffix(i)), |_| Some(text));
-            self.probability(&format!("p{}", suffix(i)), |_| Some(*p));
+            self.probability(&format!("p{}", suffix(i)), |_| *p);
         }
         for (i, (text, _)) in questions.losses.iter().enumerate() {
             self.text(format!("loss{}", suffix(i)), |_| Some(text));

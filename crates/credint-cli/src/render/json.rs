@@ -262,11 +262,7 @@ impl Renderer for Json<'_> {
         let (relations, mut out) = (&self.0.relations, Vec::new());
         if !relations.events.is_empty() {
             out.extend(b"\n  ]");
-            write_list(
-                "probabilities",
-                relations.events.iter().map(|(text, p)| event(text, Some(*p))),
-                &mut out,
-            );
+            write_list("probabilities", relations.events.iter().map(|(text, p)| event(text, *p)), &mut out);
         }
         if let Some(comparison) = &relations.comparison {
             let arms = comparison.arms.iter().map(|(name, arm)| ArmJson {

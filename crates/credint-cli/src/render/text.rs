@@ -112,7 +112,7 @@ impl<'a> Text<'a> {
         };
         let mut parts: Vec<String> = methods.iter().map(each).collect();
         let relations = &self.report.relations;
-        let mut related = relations.events.iter().map(|(_, p)| p).chain(
+        let mut related = relations.events.iter().filter_map(|(_, p)| p.as_ref()).chain(
             relations
                 .comparison
                 .iter()
@@ -205,7 +205,12 @@ impl Renderer for Text<'_> {
     fn end(&self, _: &[String]) -> Vec<u8> {
         let (report, fixed) = (self.report, self.report.questions.settings.digits);
         let events: Vec<(String, String)> = (report.relations.events.iter())
-            .map(|(text, p)| (format!("P({})", plain(text, false)), number::probability(*p, fixed)))
+            .map(|(text, p)| {
+                (
+                    format!("P({})", plain(text, false)),
+                    p.map_or("-".into(), |p| number::probability(p, fixed)),
+                )
+            })
             .collect();
         let mut parts = vec![pairs(&events)];
         parts.extend(report.relations.comparison.iter().map(|comparison| self.comparison(comparison)));

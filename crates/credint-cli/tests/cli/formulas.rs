@@ -5,10 +5,11 @@ use crate::{Folder, assert_near, assert_refused, each, fixture, json};
 const ROWS: f64 = 24.0;
 
 /// From R's `lm`: the number of coefficients, the residual sum of squares, and the fit at one point.
-const FITS: [(&str, usize, f64, f64); 11] = [
+const FITS: [(&str, usize, f64, f64); 12] = [
     ("a:f", 4, 344.805763289393, 3.813532064235),
     ("a + a:f", 4, 344.805763289393, 3.813532064235),
     ("f + a:f", 6, 333.467385587, 3.113220670035),
+    ("-b + a*f + b + -b", 6, 333.467385587, 3.113220670035),
     ("a*f", 6, 333.467385587, 3.113220670035),
     ("f + f:g", 6, 580.145075, 5.5425),
     ("(a + b)^2", 4, 174.688051039479, 4.798105408733),
@@ -24,7 +25,8 @@ fn products_and_crossings_fit_as_in_r() {
     let folder = Folder::new();
     let file = folder.file("factors.csv", fixture("factors.csv"));
     for (terms, coefficients, squares, fitted) in FITS {
-        let is_used = |value: &&str| terms.contains(&value[..1]);
+        let is_used =
+            |value: &&str| terms.contains(&value[..1]) && !terms.ends_with(&format!("-{}", &value[..1]));
         let point: Vec<&str> = ["a=1.5", "b=0.5", "f=q", "g=v"].into_iter().filter(is_used).collect();
         let answer = json(&format!("regress 'y ~ {terms}' --data {file} --predict '{}'", point.join(", ")));
         assert_eq!(each(&answer, "name")[coefficients..], ["sd", "prediction"], "{terms}");
@@ -41,6 +43,8 @@ fn what_r_would_not_read_as_arithmetic_is_refused() {
     for (terms, advice) in [
         ("a + a^2", "I(a^2)"),
         ("a/b", "I(a/b)"),
+        (". - bb", "removes `bb`"),
+        ("-1 + a", "always has an intercept"),
         ("b + a > 2", "I(a > 2)"),
         ("a + (1 | f)", "random effect"),
     ] {

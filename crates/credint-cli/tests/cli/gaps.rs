@@ -43,3 +43,10 @@ fn an_infinite_loss_leaves_the_rows_other_answers() {
 fn the_only_row_still_fails_the_run() {
     assert_refused("summary 'cauchy(3, 1)' --loss squared", "infinite");
 }
+
+#[test]
+fn an_event_without_an_answer_leaves_the_table() {
+    let answer = json("summary a='poisson(3)' b='poisson(4)' --prob 'a/b > 1' --prob 'a > 0 and b > 0'");
+    assert!(answer["probabilities"][0]["p"].is_null() && answer["probabilities"][1]["p"].is_f64());
+    assert!(answer["warnings"].to_string().contains("the divisor can be zero"));
+}

@@ -13,6 +13,11 @@ const MOST_NODES: usize = 200_000;
 const LN_SMALLEST_SLICE: f64 = -12.0;
 /// The log of the least size that still gives a valid shape, with room for the centre.
 const LN_SMALLEST_SIZE: f64 = -60.0;
+/// A population is a needle if its centre is this many times as uncertain as it is wide.
+const NEEDLE: f64 = 20.0;
+/// With many groups, each one's own data barely move a needle, so a wider one can stand in.
+const NEEDLE_AMONG_MANY: f64 = 3.0;
+const MANY_GROUPS: usize = 300;
 const FAILURE: Error = Error::Accuracy("the hierarchical posterior");
 
 /// Log weights that sum to one, and the population at each node.
@@ -20,9 +25,8 @@ pub(super) fn nodes<M: Poolable>(groups: &[M]) -> Result<Vec<(f64, M::Family)>> 
     let grid = Grid { marginal: Marginal::new(groups)? };
     let slices = grid.slices()?;
     let top = slices.iter().map(Slice::ln_mass).fold(f64::NEG_INFINITY, f64::max);
-    let floor = |slice: &Slice| top - DEPTH - slice.width.ln();
-    // With many groups, each one's own data barely move a needle, so a wider one can stand in.
-    let narrowness = if grid.marginal.distinct_groups() > 300 { 3.0 } else { 20.0 };
+    let floor = |slice: &Slice| top - DEPTH - slice.width.ln() - ln_influence(slice.ln_size);
+    let narrowness = if grid.marginal.distinct_groups() > MANY_GROUPS { NEEDLE_AMONG_MANY } else { NEEDLE };
     let is_broad = |slice: &Slice| slice.spread * narrowness > slice.ridge.sd;
     let (broad, needles) = slices.split_at(slices.iter().rposition(is_broad).map_or(0, |i| i + 1));
     let mut nodes = Vec::new();
@@ -44,6 +48,12 @@ pub(super) fn nodes<M: Poolable>(groups: &[M]) -> Result<Vec<(f64, M::Family)>> 
     let ln_total = ln_sum_exp(nodes.iter().map(|node| node.0));
     nodes.iter_mut().for_each(|node| node.0 -= ln_total);
     Ok(nodes)
+}
+
+/// How far a small population counts beyond its weight. The log of an empty group's parameter has a variance of about
+/// 1 / size² under it.
+fn ln_influence(ln_size: f64) -> f64 {
+    -2.0 * ln_size.min(0.0)
 }
 
 #[derive(Clone, Copy)]
@@ -111,7 +121,7 @@ impl<M: Poolable> Grid<M> {
                 break;
             }
         }
-        let has_mass = |slice: &Slice| slice.ln_mass() > peak.ln_mass() - DEPTH;
+        let has_mass = |slice: &Slice| slice.ln_mass() + ln_influence(slice.ln_size) > peak.ln_mass() - DEPTH;
         let mut slices = vec![peak];
         for direction in [-1.0, 1.0] {
             let mut last = peak;
@@ -171,9 +181,8 @@ impl<M: Poolable> Grid<M> {
         let next = |node: &Node| {
             Some(Node { ln_weight: node.ln_weight - fall, ln_size: node.ln_size - step, ..*node })
         };
-        // That log's variance is about 1 / size².
         let is_felt = |node: &Node| {
-            node.ln_weight - 2.0 * node.ln_size > top - DEPTH && node.ln_size > LN_SMALLEST_SIZE
+            node.ln_weight + ln_influence(node.ln_size) > top - DEPTH && node.ln_size > LN_SMALLEST_SIZE
         };
         std::iter::successors(next(&whole), next).take_while(is_felt).collect()
     }

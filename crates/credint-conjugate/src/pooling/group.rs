@@ -48,7 +48,11 @@ pub(super) fn posterior<M: Poolable>(members: &[(f64, M::Family)]) -> Result<Sha
                 LogDensity::on_mesh(mesh, move |x| without_poles::<M>(&table, axis, (lower, upper), x))?;
             Ok(Arc::new(density.with_moments(mean, sd)))
         }
-        _ => Ok(Arc::new(Transformed::new(table, move |t| axis.position(t))?)),
+        _ => {
+            // Toward a bound, every member is a power law, which is an exponential on the axis.
+            let table = table.with_exponential_tails([M::RANGE.lower, M::RANGE.upper].map(f64::is_finite));
+            Ok(Arc::new(Transformed::new(table, move |t| axis.position(t))?))
+        }
     }
 }
 

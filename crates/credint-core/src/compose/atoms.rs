@@ -31,6 +31,7 @@ pub struct Atoms {
     /// Before each value, and after the last.
     tails: Vec<Tails>,
     origin: Origin,
+    ragged: OnceLock<Option<Ragged>>,
     formula: Option<Formula>,
 }
 
@@ -38,7 +39,7 @@ pub struct Atoms {
 enum Origin {
     Given,
     Image(Shared, SharedFunction),
-    Joined(Joined, OnceLock<Option<Ragged>>),
+    Joined(Joined),
 }
 
 impl Atoms {
@@ -55,7 +56,7 @@ impl Atoms {
         let far_list = base.formula().and_then(|_| list_within(&base, FAR_LEFT_OUT, SHORT_LIST).ok());
         let arguments = far_list.map_or_else(|| Self::list(&base), Ok)?;
         let value = |x: f64| {
-            // A constant that is rounded moves the value as much as rounding the argument would.
+            // A factor that is rounded moves the value as much as rounding the argument would.
             let sensitivity = f(Jet::variable(x.into(), x)).slope().abs();
             Rounded::new(f(x.into()).get(), f64::EPSILON * sensitivity)
         };
@@ -71,7 +72,7 @@ impl Atoms {
 
     /// The values that a function of several counts takes.
     pub(super) fn joined(atoms: Vec<(Rounded, f64)>, joined: Joined) -> Result<Self> {
-        Self::merged(atoms, Origin::Joined(joined, OnceLock::new()))
+        Self::merged(atoms, Origin::Joined(joined))
     }
 
     fn merged(mut atoms: Vec<(Rounded, f64)>, origin: Origin) -> Result<Self> {
@@ -92,7 +93,14 @@ impl Atoms {
             values.extend(surest.map(Rounded::simplest));
             weights.push(tied.iter().map(|atom| atom.1).sum::<f64>() / total);
         }
-        Ok(Self { values, tails: Tails::between_masses(&weights), weights, origin, formula: None })
+        Ok(Self {
+            values,
+            tails: Tails::between_masses(&weights),
+            weights,
+            origin,
+            ragged: OnceLock::new(),
+            formula: None,
+        })
     }
 
     /// Attaches the description that [`Univariate::formula`] returns.
@@ -117,8 +125,16 @@ impl Atoms {
     }
 
     fn ragged(&self) -> Option<&Ragged> {
-        let Origin::Joined(_, ragged) = &self.origin else { return None };
-        ragged.get_or_init(|| Ragged::of(&self.values, &self.weights)).as_ref()
+        let find =
+            || is_of_several(self.structure()).then(|| Ragged::of(&self.values, &self.weights)).flatten();
+        self.ragged.get_or_init(find).as_ref()
+    }
+}
+
+fn is_of_several(structure: Structure<'_>) -> bool {
+    match structure {
+        Structure::Image { base, .. } => is_of_several(base.structure()),
+        other => matches!(other, Structure::Joined(_)),
     }
 }
 
@@ -224,7 +240,7 @@ impl Univariate for Atoms {
         match &self.origin {
             Origin::Given => Structure::Whole,
             Origin::Image(base, f) => Structure::Image { base: base.clone(), f: f.clone() },
-            Origin::Joined(joined, _) => Structure::Joined(joined),
+            Origin::Joined(joined) => Structure::Joined(joined),
         }
     }
 

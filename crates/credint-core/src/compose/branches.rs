@@ -7,6 +7,8 @@ pub(crate) type Function<'a> = &'a dyn Fn(Jet) -> Jet;
 
 /// A function with more kinks, poles and turns than this is refused.
 const MOST_BREAKS: usize = 5000;
+/// A function that changes by this share of itself from one double to the next is beside a pole or a zero.
+const STEEP: f64 = 1e-6;
 
 /// A stretch on which the function is smooth and monotone, or undefined.
 #[derive(Debug, Clone)]
@@ -92,7 +94,11 @@ fn changes(mesh: &Mesh, f: Function<'_>, with_turns: bool) -> Result<Vec<Point>>
                 continue;
             } else if a.differs(&b) {
                 let (before, after) = bisect(a, b, &course);
-                found.push(simpler(&before, &after, &course));
+                let is_high = before.value.abs().min(after.value.abs()) > a.value.abs().min(b.value.abs());
+                found.push(match with_turns && is_high && is_steep(&before, &after, &course) {
+                    true => between_doubles(before, after, &course),
+                    false => simpler(&before, &after, &course),
+                });
                 pending.extend(
                     [(a, before, depth + 1), (after, b, depth + 1)].into_iter().filter(|_| depth < 12),
                 );
@@ -130,6 +136,23 @@ fn bisect(mut a: Course, mut b: Course, course: &dyn Fn(Point) -> Course) -> (Co
             here.differs(&start) || (here.direction == 0 && centre >= 0.0 && start.branch == b.branch);
         *(if is_past { &mut b } else { &mut a }) = here;
     }
+}
+
+/// Whether the function is finite on both sides of a change, and yet steep on both.
+fn is_steep(before: &Course, after: &Course, course: &dyn Fn(Point) -> Course) -> bool {
+    let changes = |from: &Course, to: f64| (course(to.into()).value / from.value - 1.0).abs() > STEEP;
+    (before.value + after.value).is_finite()
+        && changes(before, before.x.get().next_down())
+        && changes(after, after.x.get().next_up())
+}
+
+/// Narrows a change of course further, for a pole that no double holds, such as that of 1 / (100x − 14).
+fn between_doubles(mut before: Course, mut after: Course, course: &dyn Fn(Point) -> Course) -> Point {
+    for _ in 0..f64::MANTISSA_DIGITS {
+        let here = course(before.x + after.x.minus(before.x) / 2.0);
+        *(if here.differs(&before) { &mut after } else { &mut before }) = here;
+    }
+    after.x
 }
 
 /// Of two neighbouring doubles, the one at which the change really happens, if either.

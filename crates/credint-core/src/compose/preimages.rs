@@ -7,6 +7,8 @@ use crate::{Jet, Point, Result, Support, Tails};
 
 /// The largest argument at which a function's derivatives are trusted.
 const FARTHEST: f64 = 1e290;
+/// Two values of a function that differ by less than this share differ only by rounding.
+const SAME_VALUE: f64 = 1e-12;
 
 #[derive(Clone)]
 pub(super) struct Piece {
@@ -31,11 +33,12 @@ fn limit(f: Function<'_>, end: Point, side: f64, inside: Point) -> Point {
     let size = inside.get().abs();
     let further_in = f((end + (LAST_DIGITS * end.get()).copysign(side)).into()).get();
     let soars = end != Point::ZERO && further_in != 0.0 && inside.get() / further_in > 2.0;
-    if at_end.get().is_infinite() || size > 1e290 || soars {
+    // Only a pole is placed more finely than a double.
+    if at_end.get().is_infinite() || size > FARTHEST || soars || end.rest() != 0.0 {
         (inside.get().signum() * f64::INFINITY).into()
-    } else if at_end.minus(inside).abs() <= 1e-12 * (1.0 + size) {
+    } else if at_end.minus(inside).abs() <= SAME_VALUE * (1.0 + size) {
         at_end
-    } else if size < 1e-290 {
+    } else if size < FARTHEST.recip() {
         Point::ZERO
     } else {
         inside
@@ -99,7 +102,7 @@ impl Piece {
             (_, last) if x > last.0 => last,
             _ => (x, y),
         };
-        if y.minus(reached).abs() > 1e-12 * (1.0 + reached.get().abs()) {
+        if y.minus(reached).abs() > SAME_VALUE * (1.0 + reached.get().abs()) {
             return None;
         }
         let step = self.branch.step_at(x);

@@ -67,7 +67,8 @@ fn resolved(base: Shared, f: SharedFunction) -> Result<(Shared, SharedFunction)>
 }
 
 impl Transformed {
-    /// Fails if `f` is undefined or constant on a real share of the mass, or if the base is not continuous.
+    /// Fails if `f` is undefined or constant on a real share of the mass, or has more than 100 monotone pieces
+    /// there, or if the base is not continuous.
     pub fn new(
         base: impl Univariate + Send + Sync + 'static,
         f: impl Fn(Jet) -> Jet + Send + Sync + 'static,

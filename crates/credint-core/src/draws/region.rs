@@ -68,7 +68,7 @@ pub(super) fn pieces(sorted: &Sorted, valleys: &[Valley], mass: f64) -> Vec<Piec
         let (level, windows) = at_common_level(sorted, &segments(sorted, &valleys), wanted);
         // A valley whose floor is above the level lies inside the region, and separates nothing.
         let before = valleys.len();
-        valleys.retain(|valley| valley.rate < level);
+        valleys.retain(|valley| valley.rate < level || opens_a_gap(values, &windows, valley.cut));
         if valleys.len() == before {
             break windows;
         }
@@ -78,6 +78,16 @@ pub(super) fn pieces(sorted: &Sorted, valleys: &[Valley], mass: f64) -> Vec<Piec
         Piece { interval, mass: sorted.weight_of(sorted.indices_of(interval)) / sorted.total() }
     };
     windows.into_iter().map(piece).collect()
+}
+
+/// Whether the windows leave out a wide stretch at `cut`. A shallow valley's rate overstates its floor, and misses that.
+fn opens_a_gap(values: &[f64], windows: &[Range<usize>], cut: usize) -> bool {
+    /// A narrower gap than this share of the windows' length makes the region hardly shorter than one interval.
+    const WIDE: f64 = 0.04;
+    let before = windows.iter().map(|window| window.end - 1).filter(|&last| last < cut).max();
+    let after = windows.iter().map(|window| window.start).filter(|&first| first >= cut).min();
+    let length: f64 = windows.iter().map(|window| values[window.end - 1] - values[window.start]).sum();
+    before.zip(after).is_some_and(|(before, after)| values[after] - values[before] > WIDE * length)
 }
 
 /// Finds the level by counting draws, then gives each segment the narrowest window for its share.
@@ -129,11 +139,17 @@ fn at_common_level(sorted: &Sorted, segments: &[Range<usize>], wanted: f64) -> (
 ///
 /// The kernel is no narrower than `most_draws` would allow.
 pub(super) fn peaks(sorted: &Sorted, valleys: &[Valley], most_draws: f64) -> Vec<(f64, f64)> {
-    let (values, step) = (sorted.values(), sorted.lattice_step());
+    /// Rounded draws of a density seldom take each value this often.
+    const LEAST_REPEATS: usize = 20;
+    let (values, lattice) = (sorted.values(), sorted.lattice_step());
     let peak = |segment: Range<usize>| {
         let weight = sorted.weight_of(segment.clone());
         let core = narrowest(sorted, segment.clone(), 0.3 * weight);
         let (start, width) = (values[core.start], values[core.end - 1] - values[core.start]);
+        let distinct = values[core.clone()].chunk_by(|a, b| a == b).count();
+        // Values that repeat are a function of counts, even if they are not whole.
+        let repeats = core.len() >= LEAST_REPEATS * distinct;
+        let step = lattice.or((repeats && distinct > 1).then(|| width / (distinct - 1) as f64));
         if width == 0.0 || step.is_some_and(|step| width < 10.0 * step) {
             let mut next = segment.start;
             let runs = values[segment].chunk_by(|a, b| a == b).map(|run| {
@@ -144,9 +160,19 @@ pub(super) fn peaks(sorted: &Sorted, valleys: &[Valley], most_draws: f64) -> Vec
         }
         let bandwidth = 1.1 * width * (segment.len() as f64).min(most_draws).powf(-1.0 / 7.0);
         let (x, height) = kernel_peak(sorted, segment, start + width / 2.0, bandwidth);
-        (step.map_or(x, |step| values[0] + ((x - values[0]) / step).round() * step), height)
+        match lattice {
+            Some(step) => (values[0] + ((x - values[0]) / step).round() * step, height),
+            None => (if repeats { nearest(values, x) } else { x }, height),
+        }
     };
     segments(sorted, valleys).into_iter().map(peak).collect()
+}
+
+/// The one of some ascending values that is nearest to `x`.
+fn nearest(values: &[f64], x: f64) -> f64 {
+    let next = values.partition_point(|&value| value < x);
+    let around = values[next.saturating_sub(1)..].iter().take(2).copied();
+    around.min_by(|a, b| (a - x).abs().total_cmp(&(b - x).abs())).unwrap_or(x)
 }
 
 /// Peaks and their heights as modes. The lowest of those that tie is the highest.

@@ -2,7 +2,7 @@
 
 use super::landscape::{Knot, Landscape};
 use crate::numeric::{Rising, gauss};
-use crate::{Mass, Point, Result, Tails, Tangent, Univariate};
+use crate::{Error, Mass, Point, Result, Tails, Tangent, Univariate};
 
 pub(super) const WHAT: &str = "the highest-density region";
 /// Within this of a smooth turn, differences of log densities have lost too many digits.
@@ -111,6 +111,9 @@ impl<D: Univariate + ?Sized> Cutter<'_, D> {
             masses.push(mass + slivers);
             outside += previous.until(first) - slivers;
             previous = last;
+        }
+        if outside.is_nan() {
+            return Err(Error::Accuracy(WHAT));
         }
         Ok(Cut { inside: masses.iter().sum(), outside: (outside + previous.above).max(0.0), pieces, masses })
     }

@@ -48,6 +48,13 @@ impl Knot {
         let climbs = |end: Point| self.height > LEAST_HEIGHT && self.slope * end.minus(self.x) > 1e-9;
         self.limit_of.is_some_and(|end| self.height == f64::INFINITY || climbs(end))
     }
+
+    /// For a pole, roughly the log of the mass where its power law is above `level`.
+    fn ln_mass_above(&self, level: f64) -> f64 {
+        let distance = self.x.minus(self.position());
+        let power = self.slope * distance;
+        level + distance.abs().ln() + (level - self.height) / power
+    }
 }
 
 /// The rounding in a log density of about this size.
@@ -205,7 +212,7 @@ impl Landscape {
         let top = at_break.or(run.iter().find(|knot| knot.limit_of.is_some() || knot.slope == 0.0));
         let x =
             if is_flat { first.midpoint(last) } else { top.unwrap_or(&self.knots[summit]).position().get() };
-        Peak { x, height, is_flat, is_pole: run.iter().any(Knot::is_pole) }
+        Peak { x, height, is_flat, pole: run.iter().copied().find(Knot::is_pole) }
     }
 
     /// The local modes.
@@ -214,14 +221,19 @@ impl Landscape {
         let highest_of = |peaks: &mut dyn Iterator<Item = &Peak>| {
             peaks.map(|peak| peak.height).fold(f64::NEG_INFINITY, f64::max)
         };
-        // A pole so weak that it passes the other peaks only between two doubles is not the highest.
-        let finite_top = highest_of(&mut peaks.iter().filter(|peak| !peak.is_pole));
-        let poles: Vec<&Peak> =
-            peaks.iter().filter(|peak| peak.is_pole && peak.height >= finite_top).collect();
-        let top = highest_of(&mut peaks.iter());
-        let ties_with_top = |peak: &&Peak| peak.height >= top - self.noise - 1e-13 * (1.0 + top.abs());
+        // A pole that passes the other peaks only between two doubles is not the highest. Nor is one that a change
+        // of variables makes out of a remote tail, as exp does with a t.
+        const LN_REMOTE: f64 = -46.0;
+        let finite_top = highest_of(&mut peaks.iter().filter(|peak| peak.pole.is_none()));
+        let is_remote = |pole: Knot| self.noise > 0.0 && pole.ln_mass_above(finite_top) < LN_REMOTE;
+        let (poles, finite): (Vec<&Peak>, Vec<&Peak>) = peaks
+            .iter()
+            .filter(|peak| peak.pole.is_none_or(|pole| peak.height >= finite_top && !is_remote(pole)))
+            .partition(|peak| peak.pole.is_some());
+        let ties_with_top =
+            |peak: &&Peak| peak.height >= finite_top - self.noise - 1e-13 * (1.0 + finite_top.abs());
         let highest = match poles[..] {
-            [] => peaks.iter().find(ties_with_top).filter(|peak| !peak.is_flat),
+            [] => finite.into_iter().find(ties_with_top).filter(|peak| !peak.is_flat),
             [pole] => Some(pole),
             _ => None,
         };
@@ -233,5 +245,5 @@ struct Peak {
     x: f64,
     height: f64,
     is_flat: bool,
-    is_pole: bool,
+    pole: Option<Knot>,
 }

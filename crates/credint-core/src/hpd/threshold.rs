@@ -10,6 +10,10 @@ use crate::{Error, Interval, Mass, Piece, Region, Result, Univariate};
 const TOLERANCE: f64 = 1e-9;
 /// A plateau's cut that is this close to the mass, relatively, needs nothing added or taken away.
 const EXACTLY: f64 = 1e-13;
+/// Over a longer change of level than this, the ends no longer move in straight lines.
+const LONGEST_STEP: f64 = 1e-3;
+/// A piece's mass may fall short of its width at the level by this share, which the last step can account for.
+const MOST_SHORTFALL: f64 = LONGEST_STEP;
 /// No level lies further below the datum than this.
 const DEEPEST: f64 = 1e4;
 /// An end beyond this has run into the limit of doubles.
@@ -123,7 +127,7 @@ impl<D: Univariate + ?Sized> Cutter<'_, D> {
         let missing = self.missing(&cut);
         let step = missing / cut.growth();
         // A longer step means that the ends are right to rounding, if at all, and only their masses change.
-        let travel = if step.abs() <= SHALLOW { step } else { 0.0 };
+        let travel = if step.abs() <= LONGEST_STEP { step } else { 0.0 };
         for (piece, mass) in cut.pieces.iter_mut().zip(&mut cut.masses).filter(|_| step.is_finite()) {
             for end in piece {
                 end.x = end.x + end.drift * travel;
@@ -164,7 +168,7 @@ impl<D: Univariate + ?Sized> Cutter<'_, D> {
         for ([start, end], &mass) in cut.pieces.iter().zip(&cut.masses) {
             let rounding = 4.0 * f64::EPSILON * start.x.get().abs().max(end.x.get().abs());
             let least = (level + (end.x.minus(start.x) - rounding).max(0.0).ln()).exp();
-            if mass < least * (1.0 - SHALLOW) - TOLERANCE {
+            if mass < least * (1.0 - MOST_SHORTFALL) - TOLERANCE {
                 return Err(Error::Accuracy(WHAT));
             }
             pieces.push(Piece { interval: Interval::between(start.x.get(), end.x.get()), mass });

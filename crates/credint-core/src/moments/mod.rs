@@ -4,6 +4,7 @@
 //! range of doubles.
 
 mod divergence;
+mod joint;
 mod tilt;
 
 use std::cell::Cell;
@@ -20,6 +21,8 @@ pub(crate) const NEGLIGIBLE: f64 = 1e-15;
 const LN_REMOTE: f64 = -58.0;
 /// The share of an expectation that may come from there.
 const MOST_REMOTE: f64 = 1e-10;
+/// An integral of integrals that needs more of them than this is not converging.
+const MOST_INNER_INTEGRALS: usize = 20_000;
 /// Only a power law has any density this far out.
 const FAR_OUT: f64 = 1e299;
 
@@ -70,7 +73,7 @@ pub(crate) fn sd_of(
 
 /// The limit of the expectation of `f` of a joined function, if it diverges.
 pub(crate) fn limit_of(joined: &Joined, f: Function<'_>) -> Result<Option<f64>> {
-    divergence::of_parts(&joined.parts, &|values| f((joined.f)(values)))
+    joint::of_parts(&joined.parts, &|values| f((joined.f)(values)))
 }
 
 fn expectation(distribution: &dyn Univariate, f: Function<'_>) -> Result<Jet> {
@@ -110,12 +113,19 @@ fn over_joined(distribution: &dyn Univariate, joined: &Joined, f: Function<'_>) 
     match (own, &joined.parts[..]) {
         (Ok((value, remote)), _) if remote <= MOST_REMOTE => Ok(value),
         (_, [left, right]) if left.group != right.group => {
+            let budget = Cell::new(MOST_INNER_INTEGRALS);
             let given = |y: Jet| {
+                let Some(left_over) = budget.get().checked_sub(1) else { return f64::NAN.into() };
+                budget.set(left_over);
                 let y = Jet::from(y.point());
                 expectation(&*left.distribution, &|x| f((joined.f)(&[x, y]))).unwrap_or(f64::NAN.into())
             };
             let nested = expectation(&*right.distribution, &given)?;
-            if nested.get().is_nan() { Err(Error::Accuracy("an expectation")) } else { Ok(nested) }
+            if nested.get().is_nan() || budget.get() == 0 {
+                Err(Error::Accuracy("an expectation"))
+            } else {
+                Ok(nested)
+            }
         }
         (own, _) => own.and(Err(Error::Accuracy("an expectation"))),
     }
@@ -135,11 +145,14 @@ fn integrate(distribution: &dyn Univariate, f: Function<'_>, breaks: &[Point]) -
     // The largest of all terms and of the remote ones, and the largest weight at which `f` is undefined.
     let [largest, remote, undefined] = [0.0; 3].map(Cell::new);
     let raise = |most: &Cell<f64>, value: f64| most.set(most.get().max(value));
+    let is_listed = !distribution.support().is_continuous();
     // A table does not thin out where it has become a power law.
     let is_followed = [-FAR_OUT, FAR_OUT].map(|x| distribution.ln_density(x).is_finite());
     let term = |x: Point, ln_weight: f64| {
         let y = f(x.into());
-        if y.get().is_nan() {
+        // A count's rarest values may be ones that the function has no value at, as with the log of zero.
+        let is_left_out = is_listed && y.ln_abs() == f64::INFINITY && ln_weight < NEGLIGIBLE.ln();
+        if y.get().is_nan() || is_left_out {
             raise(&undefined, ln_weight.exp());
             return 0.0;
         }

@@ -92,7 +92,9 @@ struct Reader<'a, 'b> {
 
 impl<'a> Reader<'a, '_> {
     fn column(&self, text: &str) -> Option<&'a str> {
-        self.schema.find(text.trim_matches('`')).ok().map(|index| self.schema.names[index].as_str())
+        let name = self.schema.names[self.schema.find(text.trim_matches('`')).ok()?].as_str();
+        // A loose match would take the minus of `-b` for spacing.
+        Some(name).filter(|name| name.starts_with('-') || !text.starts_with('-'))
     }
 
     fn split(&self, text: &'a str, operator: char) -> Vec<&'a str> {
@@ -120,18 +122,30 @@ impl<'a> Reader<'a, '_> {
             for (i, part) in self.split(added, '-').into_iter().enumerate() {
                 match (part, i) {
                     ("1", 0) => {}
+                    ("", 0) if !added.is_empty() => {}
                     ("0" | "1", _) => refuse!(
                         "a regression always has an intercept, so the formula cannot remove it; for arithmetic, use I(…)"
                     ),
                     (_, 0) => terms.add(self.crossing(part, depth)?.0.into_values())?,
                     _ => {
                         let removed = self.crossing(part, depth)?;
+                        removed.0.keys().flatten().try_for_each(|factor| self.check_known(factor, &terms))?;
                         terms.0.retain(|term, _| !removed.0.contains_key(term));
                     }
                 }
             }
         }
         Ok(terms)
+    }
+
+    /// A removed factor that is neither a column nor among the terms is misspelt, and the one meant would stay in.
+    fn check_known(&self, factor: &str, terms: &Terms<'a>) -> Result<()> {
+        match self.schema.find(factor.trim_matches('`')) {
+            Err(hint) if !terms.0.keys().any(|term| term.contains(&factor)) => {
+                refuse!("the formula removes `{}`, which it does not have; {hint}", excerpt(factor))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn crossing(&self, text: &'a str, depth: usize) -> Result<Terms<'a>> {

@@ -3,7 +3,7 @@
 use super::operand::Operand;
 use super::{Operation, Pair};
 use crate::numeric::{Cell, Mesh, NODES, Nodes, integrate_stretches, landmarks};
-use crate::{Point, Result, Tails, Univariate};
+use crate::{Point, Result, Shared, Tails, Univariate};
 
 /// How closely the two tails, which are integrated apart, must sum to 1.
 const TOTAL_TOLERANCE: f64 = 1e-9;
@@ -183,28 +183,37 @@ impl Conditioning {
         let width =
             |of: &Operand| of.width() / if pair.operation.is_additive() { 1.0 } else { of.median.abs() };
         let is_left_wider = width(&self.left) >= width(&self.right);
-        let mut sets = Vec::new();
-        for (variable, own, other, distribution) in [
-            (Variable::Left, &self.left, &self.right, &pair.right),
-            (Variable::Right, &self.right, &self.left, &pair.left),
-        ] {
-            let mut anchors: Vec<f64> =
-                other.edges.iter().filter(|edge| !edge.is_smooth()).map(|edge| edge.x).collect();
-            if is_left_wider == (variable == Variable::Left) {
-                anchors.extend(distribution.modes()?.all);
-                anchors.push(other.median);
-                let changes_sign = other.quartiles[0] * other.quartiles[1] <= 0.0;
-                anchors.extend(
-                    other.quartiles.into_iter().filter(|_| changes_sign && !pair.operation.is_additive()),
-                );
-            }
-            let image = |anchor: f64, x: f64| match variable {
-                Variable::Left => pair.operation.apply(x, anchor),
-                Variable::Right => pair.operation.apply(anchor, x),
-            };
-            let around = |anchor: f64| landmarks::tidy(own.marks.iter().map(|&x| image(anchor, x)).collect());
-            sets.extend(anchors.into_iter().map(around).filter(|set| set.len() > 1));
+        let (operation, mut sets) = (pair.operation, Vec::new());
+        for right in anchors(&self.right, &pair.right, operation, is_left_wider)? {
+            sets.push(landmarks::tidy(
+                self.left.marks.iter().map(|&left| operation.apply(left, right)).collect(),
+            ));
         }
-        Ok(landmarks::pool(sets))
+        for left in anchors(&self.left, &pair.left, operation, !is_left_wider)? {
+            sets.push(landmarks::tidy(
+                self.right.marks.iter().map(|&right| operation.apply(left, right)).collect(),
+            ));
+        }
+        Ok(landmarks::pool(sets.into_iter().filter(|set| set.len() > 1)))
     }
+}
+
+/// The values of an operand around which the other one's shape shows in the result.
+fn anchors(
+    operand: &Operand,
+    distribution: &Shared,
+    operation: Operation,
+    is_narrower: bool,
+) -> Result<Vec<f64>> {
+    let rough = operand.edges.iter().filter(|edge| !edge.is_smooth());
+    let mut anchors: Vec<f64> = rough.map(|edge| edge.x).collect();
+    if is_narrower {
+        anchors.extend(distribution.modes()?.all);
+        anchors.push(operand.median);
+        // A factor that changes sign mirrors the other's shape.
+        if operand.quartiles[0] * operand.quartiles[1] <= 0.0 && !operation.is_additive() {
+            anchors.extend(operand.quartiles);
+        }
+    }
+    Ok(anchors)
 }

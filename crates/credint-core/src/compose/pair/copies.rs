@@ -4,25 +4,32 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use super::operand::Operand;
-use super::{Pair, from_operands, likely_values};
+use super::{Operation, Pair, from_operands, likely_values};
 use crate::compose::Affine;
 use crate::numeric::{Mesh, Table, landmarks};
 use crate::univariate::{cached_landscape, quantiles_from_landmarks};
-use crate::{Error, Point, Result, Support, Tails, Tangent, Univariate, hpd};
+use crate::{Error, Point, Result, Shared, Support, Tails, Tangent, Univariate, hpd};
 
 /// With more values than this, the result is simulated.
 const MOST_COPIES: usize = 20_000;
-/// The same for the copies times the number that overlap at a point, which is what a scan of the density costs.
+/// The same for the points that a scan of the density visits, times the copies that overlap at each.
 const MOST_OVERLAPS: usize = 1_000_000;
-/// A copy adds nothing to the density beyond its tails of this size.
+/// Where a copy fades out smoothly, it adds nothing to the density beyond its tail of this size.
 const LEFT_OUT: f64 = 1e-100;
+/// A copy's tails of this size add nothing to a probability above the second.
+const BEYOND_THE_BULK: f64 = 1e-30;
+const SIZEABLE: f64 = 1e-14;
+/// A tail that reaches this many times the density's width is a power law, and is followed to its end.
+const HEAVY: f64 = 1e6;
 /// With more copies than this overlapping at a point, a table is quicker than their sum.
 const MOST_SUMMED: usize = 6;
 
-struct Copy {
+/// One copy of the density.
+struct Term {
     weight: f64,
     ln_weight: f64,
     distribution: Affine,
+    bulk: (f64, f64),
     /// Every copy up to this one ends by here.
     ended_by: f64,
     /// Every copy from this one on starts after here.
@@ -32,7 +39,7 @@ struct Copy {
 pub(super) struct Copies {
     pair: Pair,
     /// Roughly ascending.
-    copies: Vec<Copy>,
+    copies: Vec<Term>,
     /// The weight before each copy and from it on, and the same after the last.
     weights: Vec<Tails>,
     support: Support,
@@ -41,6 +48,23 @@ pub(super) struct Copies {
     /// For expectations, where many copies overlap. The search under a loss takes a hundred of them.
     table: OnceLock<Option<Table>>,
     landscape: hpd::Cache,
+}
+
+/// Where a density starts and ends, but for smooth and light tails of this size.
+fn reach(distribution: &Shared, shape: &Operand, tail: f64) -> [f64; 2] {
+    let support = distribution.support();
+    let is_rough = |end: f64| shape.edges.iter().any(|edge| edge.x == end && !edge.is_smooth());
+    let is_light = |x: &f64| (x - shape.median).abs() < HEAVY * shape.width();
+    [(support.lower, distribution.quantile(tail)), (support.upper, distribution.upper_quantile(tail))]
+        .map(|(end, quantile)| quantile.ok().filter(|x| is_light(x) && !is_rough(end)).unwrap_or(end))
+}
+
+/// A range of the density in the copy for this `value`, widened to cover the rounding of its ends.
+fn image(range: [f64; 2], operation: Operation, value: f64) -> (f64, f64) {
+    let [a, b] = range.map(|x| operation.apply(x, value));
+    let margin = |x: f64| 4.0 * f64::EPSILON * (x.abs() + value.abs()).min(f64::MAX);
+    let (least, most) = (a.min(b), a.max(b));
+    (least - margin(least), most + margin(most))
 }
 
 impl Copies {
@@ -52,30 +76,25 @@ impl Copies {
         if values.len() > MOST_COPIES {
             return Err(Error::NeedsDraws);
         }
-        let whole = pair.left.support();
-        let reach = [
-            pair.left.quantile(LEFT_OUT).unwrap_or(whole.lower),
-            pair.left.upper_quantile(LEFT_OUT).unwrap_or(whole.upper),
-        ];
+        let (reach, bulk) =
+            (reach(&pair.left, density, LEFT_OUT), reach(&pair.left, density, BEYOND_THE_BULK));
         let copy = |(value, weight): (f64, f64)| {
             let (scale, shift) = match operation.is_additive() {
                 true => (1.0, operation.apply(0.0, value)),
                 false => (operation.apply(1.0, value), 0.0),
             };
-            let [a, b] = reach.map(|x| operation.apply(x, value));
-            // The margin covers the rounding of a bound.
-            let margin = |x: f64| 4.0 * f64::EPSILON * (x.abs() + value.abs()).min(f64::MAX);
-            let (least, most) = (a.min(b), a.max(b));
+            let (starts_after, ended_by) = image(reach, operation, value);
             let distribution = Affine::of_shared(density.quick().clone(), scale, shift)?;
-            Ok(Copy {
+            Ok(Term {
                 weight,
                 ln_weight: weight.ln(),
                 distribution,
-                starts_after: least - margin(least),
-                ended_by: most + margin(most),
+                bulk: image(bulk, operation, value),
+                starts_after,
+                ended_by,
             })
         };
-        let mut copies: Vec<Copy> = values.into_iter().map(copy).collect::<Result<_>>()?;
+        let mut copies: Vec<Term> = values.into_iter().map(copy).collect::<Result<_>>()?;
         copies.sort_by(|a, b| {
             a.starts_after.total_cmp(&b.starts_after).then(a.ended_by.total_cmp(&b.ended_by))
         });
@@ -87,7 +106,7 @@ impl Copies {
         if overlaps > MOST_OVERLAPS { Err(Error::NeedsDraws) } else { Ok(this) }
     }
 
-    fn of(pair: Pair, copies: Vec<Copy>, is_smooth: bool) -> Self {
+    fn of(pair: Pair, copies: Vec<Term>, is_smooth: bool) -> Self {
         let supports = copies.iter().map(|copy| copy.distribution.support());
         let ends = supports.flat_map(|support| [support.lower, support.upper]);
         let support = Support::continuous(
@@ -113,6 +132,21 @@ impl Copies {
         self.landmarks
             .get(self.landmarks.len() / 2)
             .map_or(0, |&middle| self.overlapping(middle.into()).len())
+    }
+
+    fn sum_of_tails(&self, z: Point, tails_of: impl Fn(&Term) -> Tails) -> Tails {
+        let overlapping = self.overlapping(z);
+        let mut sum = Tails {
+            below: self.weights[overlapping.start].below,
+            above: self.weights[overlapping.end].above,
+        };
+        for copy in &self.copies[overlapping] {
+            let tails = tails_of(copy);
+            sum.below += copy.weight * tails.below;
+            sum.above += copy.weight * tails.above;
+        }
+        let total = sum.below + sum.above;
+        Tails { below: sum.below / total, above: sum.above / total }
     }
 
     /// The copies that may have a density at `z`. Those before lie wholly below it, and those after wholly above.
@@ -144,6 +178,7 @@ impl Univariate for Copies {
         self.tails(z.into()).above
     }
 
+    /// From the table where there is one, which agrees with the sum to about 1e-11.
     fn ln_density_at(&self, z: Point) -> f64 {
         let tabulate = || {
             let breaks = self.breaks.iter().map(|&x| x.into());
@@ -162,23 +197,20 @@ impl Univariate for Copies {
     }
 
     fn tails(&self, z: Point) -> Tails {
-        let overlapping = self.overlapping(z);
-        let mut sum = Tails {
-            below: self.weights[overlapping.start].below,
-            above: self.weights[overlapping.end].above,
-        };
-        for copy in &self.copies[overlapping] {
-            let tails = copy.distribution.tails(z);
-            sum.below += copy.weight * tails.below;
-            sum.above += copy.weight * tails.above;
+        let of_bulks = self.sum_of_tails(z, |copy| match copy.bulk {
+            (start, _) if z.get() < start => Tails::BEFORE,
+            (_, end) if z.get() > end => Tails::AFTER,
+            _ => copy.distribution.tails(z),
+        });
+        if of_bulks.below.min(of_bulks.above) >= SIZEABLE {
+            return of_bulks;
         }
-        let total = sum.below + sum.above;
-        Tails { below: sum.below / total, above: sum.above / total }
+        self.sum_of_tails(z, |copy| copy.distribution.tails(z))
     }
 
     fn probability(&self, lower: Point, upper: Point) -> Result<f64> {
         let touched = self.overlapping(lower).start..self.overlapping(upper).end;
-        let share = |copy: &Copy| Ok(copy.weight * copy.distribution.probability(lower, upper)?);
+        let share = |copy: &Term| Ok(copy.weight * copy.distribution.probability(lower, upper)?);
         let sum: f64 = self.copies.get(touched).unwrap_or_default().iter().map(share).sum::<Result<f64>>()?;
         Ok(sum.clamp(0.0, 1.0) + 0.0)
     }

@@ -17,6 +17,8 @@ const TOLERANCE: f64 = 2e-12;
 const PROMISING: f64 = 1e-4;
 /// An error that halving no longer reduces is the function's own noise, and is accepted up to this.
 const MOST_NOISE: f64 = 1e-9;
+/// A piece with less mass than this may have more noise, in proportion, up to `ROUGHEST`.
+const QUIET_MASS: f64 = 1e-9;
 /// A piece with less mass than this may have a larger error, in proportion, up to `ROUGHEST`.
 const SLIGHT_MASS: f64 = 1e-30;
 const ROUGHEST: f64 = 1e-4;
@@ -57,6 +59,8 @@ struct Piece {
 enum Shape {
     Series(Series),
     PowerLaw(PowerLaw),
+    /// The straight line in the log that has this tangent at this point. It counts as having no mass.
+    Exponential(Point, Tangent),
     Empty,
 }
 
@@ -65,6 +69,7 @@ impl Piece {
         match &self.shape {
             Shape::Series(series) => series.tangent(x),
             Shape::PowerLaw(law) => law.tangent(x).or_outside(),
+            Shape::Exponential(start, tangent) => tangent.scaled(tangent.slope * x.minus(*start)),
             Shape::Empty => Tangent::OUTSIDE,
         }
     }
@@ -173,7 +178,8 @@ impl Fitter<'_> {
     fn fit(&mut self, cell: Cell, earlier_error: f64) -> Result<()> {
         let Fit { series, has_converged, mass, ends: [first, last] } = self.series(cell, self.ln_density);
         let error = series.error();
-        let is_noise = error < MOST_NOISE && error > 0.3 * earlier_error;
+        let most_noise = (MOST_NOISE * (QUIET_MASS / mass).max(1.0)).min(ROUGHEST);
+        let is_noise = error < most_noise && error > 0.3 * earlier_error;
         let shape = if has_converged || is_noise {
             Shape::Series(series.trimmed())
         } else if mass > if error.is_finite() { LEAST_MASS } else { LEAST_BROKEN_MASS } {
@@ -216,6 +222,10 @@ impl Table {
     ///
     /// Fails unless the result integrates to 1, as it does not if some of the mass was missed.
     pub fn new(mesh: &Mesh, ln_density: &dyn Fn(Point) -> f64) -> Result<Self> {
+        Self::normalised(mesh, Self::pieces(mesh, ln_density)?)
+    }
+
+    fn pieces(mesh: &Mesh, ln_density: &dyn Fn(Point) -> f64) -> Result<Vec<Piece>> {
         let (from, to) = mesh.range();
         let cells = mesh.cells(from, to);
         let centre = mesh.marks.get(mesh.marks.len() / 2).copied().unwrap_or(0.0);
@@ -230,6 +240,10 @@ impl Table {
         }
         let mut pieces = fitter.pieces;
         pieces.sort_by(|a, b| a.cell.lower.total_cmp(&b.cell.lower));
+        Ok(pieces)
+    }
+
+    fn normalised(mesh: &Mesh, pieces: Vec<Piece>) -> Result<Self> {
         let masses: Vec<f64> =
             pieces.iter().map(|piece| piece.mass(piece.cell.lower, piece.cell.upper)).collect();
         let total: f64 = masses.iter().sum();
@@ -246,12 +260,40 @@ impl Table {
         })
     }
 
+    /// Continues the lower and the upper tail as an exponential, where wanted and where it has died away.
+    ///
+    /// That adds no mass to speak of, but it settles whether a moment of exp(X) exists.
+    pub fn with_exponential_tails(mut self, [lower, upper]: [bool; 2]) -> Self {
+        let last = self.pieces.len() - 1;
+        let ends =
+            [(lower, 0, 1, self.pieces[0].cell.upper), (upper, last, last - 1, self.pieces[last].cell.lower)];
+        for (is_wanted, outer, inner, start) in ends {
+            let tangent = self.pieces[inner].tangent(start);
+            let falls_outward = tangent.slope * (inner as f64 - outer as f64) > 0.0;
+            if is_wanted && falls_outward && matches!(self.pieces[outer].shape, Shape::Empty) {
+                self.pieces[outer].shape = Shape::Exponential(start, tangent);
+            }
+        }
+        self
+    }
+
     /// A distribution's own density.
     pub(crate) fn of(distribution: &dyn Univariate) -> Result<Self> {
         let support = distribution.support();
         let breaks = distribution.breaks().into_iter().map(Point::from);
         let mesh = Mesh::new(support.lower, support.upper, breaks, landmarks::essential(distribution));
-        Self::new(&mesh.graded(), &|x| distribution.ln_density_at(x))
+        let mesh = mesh.graded();
+        let mut pieces = Self::pieces(&mesh, &|x| distribution.ln_density_at(x))?;
+        // Nearer to a pole than doubles reach, only the tails know the mass, since it need not follow a power law.
+        for Piece { cell, shape } in &mut pieces {
+            if let Shape::PowerLaw(law) = shape
+                && law.is_cut_short()
+            {
+                let mass = distribution.tails(cell.lower).until(distribution.tails(cell.upper));
+                *law = if mass > 0.0 { law.holding(mass) } else { *law };
+            }
+        }
+        Self::normalised(&mesh, pieces)
     }
 
     /// The position of the piece that holds `x`. A break belongs to the piece above it.

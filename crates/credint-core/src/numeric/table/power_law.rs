@@ -50,6 +50,16 @@ impl PowerLaw {
         Tangent { ln_density: self.ln_density + times_ln(self.power, self.ln_ratio(x)), slope }
     }
 
+    /// The law through the same point that has this much mass between there and its origin.
+    pub fn holding(self, mass: f64) -> Self {
+        Self { power: self.ln_mass().exp() / mass - 1.0, ..self }
+    }
+
+    /// Whether it was followed as near to its origin as doubles allow.
+    pub fn is_cut_short(&self) -> bool {
+        self.distance <= LEAST_DISTANCE && !self.is_spent()
+    }
+
     /// The mass between two points, either of which may be the origin or infinite.
     pub fn mass(&self, from: Point, to: Point) -> f64 {
         let order = self.power + 1.0;
