@@ -1,8 +1,15 @@
 //! Adaptive quadrature over a mesh, with poles and infinite tails taken in the log of the distance.
 
+mod nodes;
+mod remainder;
+
+pub use nodes::Nodes;
+use nodes::weigh;
+use remainder::{is_power_law, power_law_rest, settled_rest};
+
 use super::mesh::{Cell, Mesh};
-use super::rule::{ABSCISSAE, GAUSS, KRONROD, NODES, PARTIAL};
-use crate::{Error, Point, Result, Tails, Univariate};
+use super::rule::{ABSCISSAE, GAUSS, KRONROD, NODES};
+use crate::{Error, Point, Result};
 
 /// The error aimed for, relative to the integral of the absolute value.
 const TOLERANCE: f64 = 1e-13;
@@ -10,58 +17,8 @@ const TOLERANCE: f64 = 1e-13;
 const NOISE_LIMIT: f64 = 1e-8;
 const MOST_SPLITS: usize = 4000;
 const FARTHEST: f64 = 1e300;
-
-/// The points at which an integrand is wanted. It returns its value times `exp(ln_step)` at each.
-pub struct Nodes {
-    /// The points.
-    pub x: [Point; NODES],
-    /// The log of the Jacobian. Adding it to a log density keeps far tails from underflowing.
-    pub ln_step: [f64; NODES],
-    /// Which of the integral's stretches the points lie in.
-    pub(crate) stretch: usize,
-    /// The panel's ends, where the points are a quadrature rule's and ascend.
-    ends: Option<(Point, Point)>,
-}
-
-impl Nodes {
-    /// A distribution's density at the nodes, times the Jacobian.
-    pub fn density(&self, distribution: &(impl Univariate + ?Sized)) -> [f64; NODES] {
-        std::array::from_fn(|i| (distribution.ln_density_at(self.x[i]) + self.ln_step[i]).exp())
-    }
-
-    /// A distribution's tails at the nodes, given its [`Self::density`] there.
-    ///
-    /// Where the rule resolves the density, they come from integrating it, at a tenth of the cost. An error
-    /// below `negligible` counts as resolved, however small the tail.
-    pub fn tails(
-        &self,
-        distribution: &(impl Univariate + ?Sized),
-        density: &[f64; NODES],
-        negligible: f64,
-    ) -> [Tails; NODES] {
-        let directly = || self.x.map(|x| distribution.tails(x));
-        let Some((lower, upper)) = self.ends else { return directly() };
-        let (start, end) = (distribution.tails(lower), distribution.tails(upper));
-        let (inside, rough) = (weigh(&KRONROD, density), weigh(&GAUSS, density));
-        let allowed = 1e-10 * start.below.min(end.above) + negligible;
-        let inside_is_all = (inside - start.until(end)).abs() <= allowed;
-        if !((inside - rough).abs() <= allowed && inside_is_all) {
-            return directly();
-        }
-        let mut partial = [0.0; NODES];
-        for (row, value) in PARTIAL.iter().zip(density) {
-            partial.iter_mut().zip(row).for_each(|(sum, weight)| *sum += weight * value);
-        }
-        partial.map(|part| Tails {
-            below: (start.below + part).max(0.0),
-            above: (end.above + (inside - part)).max(0.0),
-        })
-    }
-}
-
-fn weigh(weights: &[f64; NODES], values: &[f64; NODES]) -> f64 {
-    weights.iter().zip(values).map(|(weight, value)| weight * value).sum()
-}
+/// A probe with less than this share of the integral cannot change a digit of it.
+const IMMATERIAL: f64 = 1e-20;
 
 #[derive(Debug, Clone, Copy)]
 enum Shape {
@@ -346,7 +303,7 @@ impl<'a> Integrator<'a> {
                 .push(cell, Shape::Final, 0, |_| Estimate { error: f64::INFINITY, ..Estimate::default() });
         }
         let matters = |i: usize| {
-            self.values.iter().zip(totals).any(|(values, total)| values[i].abs() > 1e-20 * total.size)
+            self.values.iter().zip(totals).any(|(values, total)| values[i].abs() > IMMATERIAL * total.size)
         };
         let last = (0..finite).rfind(|&i| matters(i)).map_or(1, |i| i + 1).min(finite - 1);
         let reaches_the_end = matters(last);
@@ -407,51 +364,5 @@ impl<'a> Integrator<'a> {
         if is_noise {
             children.iter_mut().for_each(|child| child.shape = Shape::Final);
         }
-    }
-}
-
-/// The rate at which the values fall from the first probe to the last.
-fn overall_rate(probes: &[f64], values: &[f64]) -> f64 {
-    (values[0] / values[values.len() - 1]).ln() / (probes[probes.len() - 1] - probes[0]).abs()
-}
-
-/// Whether the values fall at one rate throughout, or are nothing beside `size`.
-fn is_power_law(probes: &[f64], values: &[f64], size: f64) -> bool {
-    /// The rounding of a log density of several hundred.
-    const ROUNDING: f64 = 5e-13;
-    let rate = overall_rate(probes, values);
-    let agrees = |(t, value): (&f64, &f64)| {
-        (value / values[0] * (rate * (t - probes[0]).abs()).exp() - 1.0).abs() <= ROUNDING
-    };
-    values.iter().all(|value| value.abs() <= 1e-20 * size)
-        || (rate > 1e-9 && probes.iter().zip(values).all(agrees))
-}
-
-/// The integral past the first probe, of values that [`is_power_law`] accepts.
-fn settled_rest(probes: &[f64], values: &[f64]) -> Estimate {
-    let value = Some(values[0] / overall_rate(probes, values))
-        .filter(|value| value.is_finite() && value * values[0] > 0.0);
-    Estimate { value: value.unwrap_or(0.0), size: value.map_or(0.0, f64::abs), error: 0.0 }
-}
-
-/// The integral past the last probe, if the integrand keeps falling at the rate seen there.
-fn power_law_rest(probes: &[f64], values: &[f64]) -> Estimate {
-    let last = values.len() - 1;
-    if values[last] == 0.0 || last < 2 {
-        return Estimate::default();
-    }
-    let rate = |i: usize| (values[i - 1] / values[i]).ln() / (probes[i] - probes[i - 1]).abs();
-    let (rate, earlier) = (rate(last), rate(last - 1));
-    if rate <= 1e-9 && earlier <= 1e-9 + rate.abs() * 1e3 {
-        return Estimate { value: values[last] * f64::INFINITY, size: f64::INFINITY, error: 0.0 };
-    }
-    let value = values[last] / rate;
-    // The rate goes on drifting over all the length that the rest takes to die away.
-    let lengths = (rate * (probes[last] - probes[last - 1]).abs()).recip().max(1.0);
-    let error = lengths * (value - values[last] / earlier).abs();
-    if rate > 0.0 && error.is_finite() {
-        Estimate { value, size: value.abs(), error }
-    } else {
-        Estimate { error: 1e3 * values[last].abs(), ..Estimate::default() }
     }
 }

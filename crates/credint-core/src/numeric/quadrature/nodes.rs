@@ -1,0 +1,56 @@
+//! The points of one panel, and a distribution's density and tails at them.
+
+use crate::numeric::rule::{GAUSS, KRONROD, NODES, PARTIAL};
+use crate::{Point, Tails, Univariate};
+
+/// The points at which an integrand is wanted. It returns its value times `exp(ln_step)` at each.
+pub struct Nodes {
+    /// The points.
+    pub x: [Point; NODES],
+    /// The log of the Jacobian. Adding it to a log density keeps far tails from underflowing.
+    pub ln_step: [f64; NODES],
+    /// Which of the integral's stretches the points lie in.
+    pub(crate) stretch: usize,
+    /// The panel's ends, where the points are a quadrature rule's and ascend.
+    pub(super) ends: Option<(Point, Point)>,
+}
+
+impl Nodes {
+    /// A distribution's density at the nodes, times the Jacobian.
+    pub fn density(&self, distribution: &(impl Univariate + ?Sized)) -> [f64; NODES] {
+        std::array::from_fn(|i| (distribution.ln_density_at(self.x[i]) + self.ln_step[i]).exp())
+    }
+
+    /// A distribution's tails at the nodes, given its [`Self::density`] there.
+    ///
+    /// Where the rule resolves the density, they come from integrating it, at a tenth of the cost. An error
+    /// below `negligible` counts as resolved, however small the tail.
+    pub fn tails(
+        &self,
+        distribution: &(impl Univariate + ?Sized),
+        density: &[f64; NODES],
+        negligible: f64,
+    ) -> [Tails; NODES] {
+        let directly = || self.x.map(|x| distribution.tails(x));
+        let Some((lower, upper)) = self.ends else { return directly() };
+        let (start, end) = (distribution.tails(lower), distribution.tails(upper));
+        let (inside, rough) = (weigh(&KRONROD, density), weigh(&GAUSS, density));
+        let allowed = 1e-10 * start.below.min(end.above) + negligible;
+        let inside_is_all = (inside - start.until(end)).abs() <= allowed;
+        if !((inside - rough).abs() <= allowed && inside_is_all) {
+            return directly();
+        }
+        let mut partial = [0.0; NODES];
+        for (row, value) in PARTIAL.iter().zip(density) {
+            partial.iter_mut().zip(row).for_each(|(sum, weight)| *sum += weight * value);
+        }
+        partial.map(|part| Tails {
+            below: (start.below + part).max(0.0),
+            above: (end.above + (inside - part)).max(0.0),
+        })
+    }
+}
+
+pub(super) fn weigh(weights: &[f64; NODES], values: &[f64; NODES]) -> f64 {
+    weights.iter().zip(values).map(|(weight, value)| weight * value).sum()
+}
