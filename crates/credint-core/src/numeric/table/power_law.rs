@@ -7,6 +7,8 @@ use crate::{Point, Tangent};
 const LN_LEAST_MASS: f64 = -104.0;
 /// The nearest that a break is approached, and the reciprocal of the farthest that a tail is followed.
 const LEAST_DISTANCE: f64 = 1e-290;
+/// The same as a share of the way to the break. Quadrature needs a long, plain power law beyond it to extrapolate.
+const LEAST_SHARE: f64 = 1e-200;
 /// The first step toward a break, in the log of the distance from it. Each further step is twice as long.
 const FIRST_STEP_INWARD: f64 = -2.0;
 /// The same away from the centre. It is shorter, since a light tail is spent within twice the distance.
@@ -55,9 +57,9 @@ impl PowerLaw {
         Self { power: self.ln_mass().exp() / mass - 1.0, ..self }
     }
 
-    /// Whether it was followed as near to its origin as doubles allow.
+    /// Whether it holds mass, and yet starts too near to its origin to have been seen to settle.
     pub fn is_cut_short(&self) -> bool {
-        self.distance <= LEAST_DISTANCE && !self.is_spent()
+        self.distance <= LEAST_SHARE.sqrt() && !self.is_spent()
     }
 
     /// The mass between two points, either of which may be the origin or infinite.
@@ -100,7 +102,7 @@ impl Approach {
         if behind > 0.0 && gap.abs() > behind {
             walk.go(centre, FIRST_STEP_OUTWARD, behind + gap.abs() / 2.0);
         }
-        let (law, _) = walk.go(end, FIRST_STEP_INWARD, LEAST_DISTANCE);
+        let (law, _) = walk.go(end, FIRST_STEP_INWARD, LEAST_DISTANCE.max(LEAST_SHARE * gap.abs()));
         Self { points: walk.points, law: (law.power > -1.0 && law.ln_density.is_finite()).then_some(law) }
     }
 }
