@@ -13,6 +13,8 @@ use crate::CountModel;
 const LARGEST_COUNT: f64 = check::LARGEST_SHAPE / 2.0;
 /// A series through fewer counts than this would take more integrals than it saves.
 const LEAST_INTERPOLATED: f64 = 48.0;
+/// A list of the count's values stops before the parameter has a tail this small.
+const UNLIKELY: f64 = 1e-32;
 
 /// Values by count. Each is an integral, and the searches ask for the same ones again and again.
 struct Remembered<T>(Mutex<HashMap<u64, T>>);
@@ -49,12 +51,15 @@ impl<M: CountModel> CountToCome<M> {
             sets.push(M::count_given(centre, size)?.landmarks());
         }
         let support = Support::integer(0.0, M::RANGE.upper * size);
+        // A search asks about a few counts far beyond the likely ones, which would not repay a series each.
+        let likely = posterior.upper_quantile(UNLIKELY).map_or(LARGEST_COUNT, |x| 2.0 * x * size);
+        let interpolated_to = (likely + 4.0 * LEAST_INTERPOLATED).min(support.upper).min(LARGEST_COUNT);
         Ok(Arc::new(Self {
             posterior,
             size,
             support,
             landmarks: landmarks::pool(sets),
-            interpolant: Interpolant::new(0.0, support.upper.min(LARGEST_COUNT), LEAST_INTERPOLATED),
+            interpolant: Interpolant::new(0.0, interpolated_to, LEAST_INTERPOLATED),
             ln_densities: Remembered::new(),
             tails: Remembered::new(),
             landscape: OnceLock::new(),

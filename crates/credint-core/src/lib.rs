@@ -39,7 +39,7 @@ pub use moments::{expect_function, ln_expect_exp};
 pub use point::Point;
 pub use region::{Interval, Piece, Region};
 pub use rounded::Rounded;
-pub use structure::{Joined, Part, SharedFunction, Structure};
+pub use structure::{Joined, JointFunction, Part, SharedFunction, Structure};
 pub use summary::{Intervals, Modes, Summary};
 pub use support::{Kind, Support};
 pub use tails::{Tails, Tangent};

@@ -10,6 +10,9 @@ use crate::{Jet, Shared, Univariate};
 /// A function of one number that threads can share.
 pub type SharedFunction = Arc<dyn Fn(Jet) -> Jet + Send + Sync>;
 
+/// A function of several numbers that threads can share.
+pub type JointFunction = Arc<dyn Fn(&[Jet]) -> Jet + Send + Sync>;
+
 /// One level of a distribution's making.
 pub enum Structure<'a> {
     /// Not made from others.
@@ -33,7 +36,7 @@ pub struct Joined {
     /// The arguments.
     pub parts: Vec<Part>,
     /// The function, which takes one value for each part.
-    pub f: Arc<dyn Fn(&[Jet]) -> Jet + Send + Sync>,
+    pub f: JointFunction,
 }
 
 /// One argument of a [`Joined`] function.

@@ -204,7 +204,7 @@ fn polished(bracket: Bracket<'_>, (x, least): (f64, f64)) -> Result<Option<(f64,
         return Ok(None);
     }
     let risk = (bracket.risk)(moved)?;
-    Ok((risk <= least + 1e-14 * least.abs()).then_some((moved, risk)))
+    Ok((risk <= least + LEVEL * least.abs()).then_some((moved, risk)))
 }
 
 /// Bisects on the sign of the difference between neighbouring integers.

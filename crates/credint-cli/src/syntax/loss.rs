@@ -90,8 +90,12 @@ impl Loss for Written {
     fn estimate(&self, posterior: &dyn Univariate) -> credint_core::Result<Decision> {
         /// The two sums differ by no more than this share unless doubles missed something.
         const AGREEMENT: f64 = 1e-10;
+        // Heavy tails can make the risk infinite, which doubles would take long to miss.
+        let is_worth_a_try = || -> credint_core::Result<bool> {
+            Ok(posterior.sd()?.is_some_and(f64::is_finite) || self.risk(posterior, posterior.quantile(0.5)?)?.is_finite())
+        };
         if posterior.support().kind == Kind::Empirical
-            && self.risk(posterior, posterior.quantile(0.5)?)?.is_finite()
+            && is_worth_a_try()?
             && let Ok(found) = InDoubles(&self.0).estimate(posterior)
             && (self.risk(posterior, found.estimate)? / found.expected_loss - 1.0).abs() <= AGREEMENT
         {

@@ -51,6 +51,11 @@ pub(super) fn solve(
     }
 }
 
+/// Between two knots. A pole's own height holds over next to none of that way.
+fn typical_height(a: &Knot, b: &Knot) -> f64 {
+    if a.is_pole() || b.is_pole() { a.height.min(b.height) } else { a.height.midpoint(b.height) }
+}
+
 enum Found {
     Region(Region),
     /// The level lies between these depths, and the density is nowhere flat between them.
@@ -109,7 +114,7 @@ impl<D: Univariate + ?Sized> Cutter<'_, D> {
     /// The depth at which trapezoids through the knots hold the mass.
     fn first_guess(&self) -> f64 {
         let mut slabs: Vec<(f64, f64)> = (self.landscape.knots.windows(2))
-            .map(|pair| (pair[0].height.midpoint(pair[1].height), pair[1].x.minus(pair[0].x)))
+            .map(|pair| (typical_height(&pair[0], &pair[1]), pair[1].x.minus(pair[0].x)))
             .map(|(height, width)| (self.datum() - height, (height + width.ln()).exp()))
             .filter(|(depth, mass)| depth.is_finite() && mass.is_finite())
             .collect();
