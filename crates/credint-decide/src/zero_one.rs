@@ -72,6 +72,24 @@ impl ZeroOne {
         })
     }
 
+    /// The candidates whose windows hold about the most, by a subtraction that is quick but may have lost digits.
+    fn likeliest(&self, posterior: &dyn Univariate, candidates: Vec<f64>) -> Vec<f64> {
+        /// Far more than a tail can be off by.
+        const MARGIN: f64 = 1e-8;
+        let held = |&estimate: &f64| {
+            let (lower, upper) = self.window(posterior, estimate);
+            posterior.tails(lower).until(posterior.tails(upper))
+        };
+        let masses: Vec<f64> = candidates.iter().map(held).collect();
+        let most = masses.iter().copied().fold(0.0, f64::max);
+        candidates
+            .into_iter()
+            .zip(masses)
+            .filter(|&(_, mass)| !(mass < most - MARGIN))
+            .map(|(x, _)| x)
+            .collect()
+    }
+
     /// The centre of the run of listed values that fits in the window and weighs most.
     fn best_of_list(&self, posterior: &dyn Univariate) -> Result<f64> {
         let atoms = Atoms::list(posterior)?;
@@ -118,7 +136,7 @@ impl Loss for ZeroOne {
         } else if posterior.support().kind == Kind::Empirical {
             vec![self.best_of_list(posterior)?]
         } else {
-            self.candidates(posterior)?
+            self.likeliest(posterior, self.candidates(posterior)?)
         };
         let mut best: Option<(f64, Decision)> = None;
         for estimate in candidates {

@@ -92,7 +92,8 @@ impl Loss for Written {
         const AGREEMENT: f64 = 1e-10;
         // Heavy tails can make the risk infinite, which doubles would take long to miss.
         let is_worth_a_try = || -> credint_core::Result<bool> {
-            Ok(posterior.sd()?.is_some_and(f64::is_finite) || self.risk(posterior, posterior.quantile(0.5)?)?.is_finite())
+            Ok(posterior.sd()?.is_some_and(f64::is_finite)
+                || self.risk(posterior, posterior.quantile(0.5)?)?.is_finite())
         };
         if posterior.support().kind == Kind::Empirical
             && is_worth_a_try()?

@@ -2,7 +2,7 @@ use std::sync::OnceLock;
 
 use super::transformed::undefined;
 use crate::draws::Ragged;
-use crate::moments::NEGLIGIBLE;
+use crate::moments::{self, NEGLIGIBLE};
 use crate::univariate::in_doubles;
 use crate::{
     Error, Formula, Interval, Jet, Joined, Kind, Mass, Modes, Piece, Point, Region, Result, Rounded, Shared,
@@ -32,6 +32,8 @@ pub struct Atoms {
     tails: Vec<Tails>,
     origin: Origin,
     ragged: OnceLock<Option<Ragged>>,
+    mean: OnceLock<Result<Option<f64>>>,
+    sd: OnceLock<Result<Option<f64>>>,
     formula: Option<Formula>,
 }
 
@@ -99,6 +101,8 @@ impl Atoms {
             weights,
             origin,
             ragged: OnceLock::new(),
+            mean: OnceLock::new(),
+            sd: OnceLock::new(),
             formula: None,
         })
     }
@@ -225,6 +229,14 @@ impl Univariate for Atoms {
             highest,
             all: peaks.filter(|&i| weight(i) > 1e-6 * top).map(|i| self.values[i]).collect(),
         })
+    }
+
+    fn mean(&self) -> Result<Option<f64>> {
+        self.mean.get_or_init(|| moments::mean(self)).clone()
+    }
+
+    fn sd(&self) -> Result<Option<f64>> {
+        self.sd.get_or_init(|| moments::sd(self, self.mean()?)).clone()
     }
 
     fn expect(&self, f: &dyn Fn(Point) -> f64, _: &[f64]) -> Result<f64> {

@@ -87,7 +87,17 @@ impl Series {
         self
     }
 
-    /// The value and its derivative, by Clenshaw's recurrence.
+    /// The values at several points, by Clenshaw's recurrence. Side by side, no step waits for the one before.
+    pub fn values<const N: usize>(&self, points: &[Point; N]) -> [f64; N] {
+        let t = points.map(|x| 2.0 * self.offset(x) / self.span - 1.0);
+        let (mut last, mut earlier) = ([0.0; N], [0.0; N]);
+        for term in self.terms[1..].iter().rev() {
+            (last, earlier) = (std::array::from_fn(|i| term + 2.0 * t[i] * last[i] - earlier[i]), last);
+        }
+        std::array::from_fn(|i| self.terms[0] + t[i] * last[i] - earlier[i])
+    }
+
+    /// The value and its derivative.
     pub fn tangent(&self, x: Point) -> Tangent {
         let t = 2.0 * self.offset(x) / self.span - 1.0;
         let stretch = self.span * self.pivot.map_or(1.0, |pivot| x.minus(pivot));

@@ -81,8 +81,8 @@ impl Piece {
             _ => return 0.0,
         };
         let mut integrand = |nodes: &Nodes, values: &mut [[f64; NODES]]| {
-            values[0] =
-                std::array::from_fn(|i| (series.tangent(nodes.x[i]).ln_density + nodes.ln_step[i]).exp());
+            let heights = series.values(&nodes.x);
+            values[0] = std::array::from_fn(|i| (heights[i] + nodes.ln_step[i]).exp());
         };
         integrate_stretches(&[vec![self.cell.between(from, to)]], 1, &mut integrand)
             .map_or(f64::NAN, |sums| sums[0])
