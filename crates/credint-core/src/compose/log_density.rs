@@ -13,7 +13,7 @@ const SMALL_TAIL: f64 = 1e-5;
 
 /// A distribution given by the log of an unnormalised density. It is normalised once, by quadrature.
 ///
-/// [`Self::from_expression`] finds every peak, however narrow. The other constructors see the function only at
+/// [`Self::from_expression`] finds every peak that is wider than a double. The other constructors see the function only at
 /// points: 512 even steps of a finite range, and steps of 9% of |x| from 0.01 to 1000, coarser beyond. They find a
 /// peak if its flanks show at one of those, and need a hint near any narrower spike that sits on a broad background.
 ///
@@ -229,8 +229,14 @@ impl LogDensity {
         let tails = Tails::between_masses(&panels.iter().map(|(_, mass)| *mass).collect::<Vec<_>>());
         // What the quadrature had to refine, the scan must see too.
         panels.retain(|(cell, mass)| *mass > 1e-18 * total && cell.width().is_finite());
-        let refined = self.frame.coarsened(panels, integrand);
-        let refined = refined.iter().flat_map(|(cell, _)| cell.quarters()).map(Point::get).collect();
+        let refined: Vec<Point> = match resolving.is_empty() {
+            true => panels.iter().flat_map(|(cell, _)| [cell.lower, cell.centre()]).collect(),
+            // A survey leaves far more cells than the density needs, and every later integral would pay for them.
+            false => {
+                self.frame.coarsened(panels, integrand).iter().flat_map(|(cell, _)| cell.quarters()).collect()
+            }
+        };
+        let refined = refined.into_iter().map(Point::get).collect();
         self.landmarks = landmarks::pool([std::mem::take(&mut self.landmarks), refined]);
         (self.edges, self.tails, self.ln_normaliser) = (edges, tails, shift + total.ln());
         Ok(())
