@@ -177,6 +177,13 @@ impl Landscape {
         self.is_level(a.height, b.height) && a.height.exp() * b.x.minus(a.x) > sliver
     }
 
+    /// The lowest knot of each smooth valley.
+    pub(super) fn floors(&self) -> impl Iterator<Item = &Knot> {
+        let is_floor =
+            |three: &&[Knot]| three[1].is_turn() && three[1].height < three[0].height.min(three[2].height);
+        self.knots.windows(3).filter(is_floor).map(|three| &three[1])
+    }
+
     /// The highest knot of each peak that stands clear of the valleys beside it.
     fn summits(&self) -> Vec<usize> {
         let height = |i: usize| self.knots[i].height;

@@ -24,9 +24,9 @@ pub(super) fn solve(
     landscape: &Landscape,
     mass: Mass,
 ) -> Result<Region> {
-    let turns = landscape.knots.iter().filter(|knot| knot.is_turn() && knot.height.is_finite());
+    let mut turns = landscape.knots.iter().filter(|knot| knot.is_turn() && knot.height.is_finite());
     let top = landscape.knots.iter().map(|knot| knot.height).fold(f64::NEG_INFINITY, f64::max);
-    let summit = turns.clone().find(|knot| landscape.is_level(knot.height, top));
+    let summit = turns.find(|knot| landscape.is_level(knot.height, top));
     let cutter = Cutter { distribution, landscape, mass, turn: summit };
     let has_pole = landscape.knots.iter().any(Knot::is_pole);
     let shallowest = if has_pole { f64::NEG_INFINITY } else { cutter.datum() - top };
@@ -37,10 +37,10 @@ pub(super) fn solve(
     let (depth, cut) = cutter.search(depths)?;
     // Just above a valley's floor the heights cancel too, so a narrow gap is measured from that floor.
     let level = cutter.datum() - depth;
-    let is_in_gap =
-        |knot: &Knot| cut.pieces.windows(2).any(|pair| pair[0][1].x <= knot.x && knot.x <= pair[1][0].x);
-    let floors =
-        turns.filter(|knot| (0.0..SHALLOW / 2.0).contains(&(level - knot.height)) && is_in_gap(knot));
+    // The gap may be so narrow that the search ended a rounding error below the floor, where there is none.
+    let is_just_below =
+        |floor: &&Knot| (-landscape.blur(level)..SHALLOW / 2.0).contains(&(level - floor.height));
+    let floors = landscape.floors().filter(is_just_below);
     match floors.max_by(|a, b| a.height.total_cmp(&b.height)) {
         Some(floor) => {
             let cutter = Cutter { turn: Some(floor), ..cutter };
