@@ -205,8 +205,7 @@ fn anchors(
     operation: Operation,
     is_narrower: bool,
 ) -> Result<Vec<f64>> {
-    let rough = operand.edges.iter().filter(|edge| !edge.is_smooth());
-    let mut anchors: Vec<f64> = rough.map(|edge| edge.x).collect();
+    let mut anchors: Vec<f64> = operand.rough_edges().collect();
     if is_narrower {
         anchors.extend(distribution.modes()?.all);
         anchors.push(operand.median);

@@ -53,7 +53,7 @@ pub(super) struct Copies {
 /// Where a density starts and ends, but for smooth and light tails of this size.
 fn reach(distribution: &Shared, shape: &Operand, tail: f64) -> [f64; 2] {
     let support = distribution.support();
-    let is_rough = |end: f64| shape.edges.iter().any(|edge| edge.x == end && !edge.is_smooth());
+    let is_rough = |end: f64| shape.rough_edges().any(|edge| edge == end);
     let is_light = |x: &f64| (x - shape.median).abs() < HEAVY * shape.width();
     [(support.lower, distribution.quantile(tail)), (support.upper, distribution.upper_quantile(tail))]
         .map(|(end, quantile)| quantile.ok().filter(|x| is_light(x) && !is_rough(end)).unwrap_or(end))

@@ -75,8 +75,13 @@ impl Operand {
         })
     }
 
+    /// Where its density has a jump, a kink or a pole that doubles can see.
+    pub fn rough_edges(&self) -> impl Iterator<Item = f64> {
+        self.edges.iter().filter(|edge| !edge.is_smooth()).map(|edge| edge.x)
+    }
+
     pub fn is_smooth(&self) -> bool {
-        self.edges.iter().all(|edge| edge.is_smooth())
+        self.rough_edges().next().is_none()
     }
 
     /// The distance between its quartiles.
