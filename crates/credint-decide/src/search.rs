@@ -1,5 +1,8 @@
 //! The global minimum of an expected loss.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
+
 use argmin::core::{CostFunction, Executor, State};
 use argmin::solver::brent::BrentOpt;
 use credint_core::{Atoms, Error, Kind, Result, Tails, Univariate};
@@ -14,7 +17,7 @@ const MOST_ITERATIONS: u64 = 300;
 const THINNED: usize = 2000;
 /// That scan is trusted if its least risk is right to this share, and risks within the second share are redone.
 const ROUGH_ERROR: f64 = 0.005;
-const PROMISING: f64 = 0.05;
+const PROMISING: f64 = 4.0 * ROUGH_ERROR;
 /// Risks that differ by less than this share are level.
 const LEVEL: f64 = 1e-12;
 /// The share of a bracket to which values alone place a smooth minimum, and then one at a kink.
@@ -56,7 +59,11 @@ pub(crate) fn minimise(
         let risk = risk(of, if is_count { estimate.round() } else { estimate })?;
         Ok(if risk.is_nan() { f64::INFINITY } else { risk })
     };
-    let full = |estimate: f64| cost(posterior, estimate);
+    // The steps of the search come back to the same estimates, and each risk is an integral.
+    let known = RefCell::new(HashMap::new());
+    let full = |estimate: f64| {
+        known.borrow_mut().entry(estimate.to_bits()).or_insert_with(|| cost(posterior, estimate)).clone()
+    };
     let roughly =
         thinned(posterior)?.and_then(|thin| scan(posterior, &|estimate| cost(&thin, estimate)).ok());
     let scanned = match roughly.map(|rough| corrected(rough, &full)).transpose()?.flatten() {
@@ -146,8 +153,9 @@ fn best_basin(scan: &[(f64, f64)], risk: Risk<'_>, is_count: bool) -> Result<Dec
         let found = if is_count { among_integers(bracket, start)? } else { refine(bracket, start)? };
         best = if found.1 < best.1 { found } else { best };
     }
-    let far_out = risk(scan[0].0)?.min(risk(scan[scan.len() - 1].0)?);
-    if far_out < best.1 - LEVEL * best.1.abs().min(f64::MAX) {
+    let far_out = scan[0].1.min(scan[scan.len() - 1].1);
+    let is_lower = |risk: f64| risk < best.1 - LEVEL * best.1.abs().min(f64::MAX);
+    if is_lower(far_out) && is_lower(risk(scan[0].0)?.min(risk(scan[scan.len() - 1].0)?)) {
         return Err(Error::NoAnswer(
             "the expected loss is least for an estimate without bound, so it has no minimum".into(),
         ));

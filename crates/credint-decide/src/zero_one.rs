@@ -1,5 +1,7 @@
 //! All-or-nothing losses.
 
+use std::ops::RangeInclusive;
+
 use credint_core::numeric::{Mesh, find_root};
 use credint_core::{Atoms, Error, Kind, Point, Result, Rounded, Univariate, check};
 
@@ -27,6 +29,15 @@ impl ZeroOne {
         (lower.just_below(), upper)
     }
 
+    /// The centres whose windows could hold as much as the one at the median. The rest lie too far into a tail.
+    fn contenders(&self, posterior: &dyn Univariate, median: f64) -> Result<RangeInclusive<f64>> {
+        let (lower, upper) = self.window(posterior, median);
+        // Half of it leaves room for rounding.
+        let held = posterior.probability(lower, upper)? / 2.0;
+        let reach = self.tolerance + if posterior.support().is_continuous() { 0.0 } else { 1.0 };
+        Ok(posterior.quantile(held)? - reach..=posterior.upper_quantile(held)? + reach)
+    }
+
     /// Centres at which the window's mass stops rising, and the places where it may have a kink.
     fn candidates(&self, posterior: &dyn Univariate) -> Result<Vec<f64>> {
         let support = posterior.support();
@@ -41,12 +52,11 @@ impl ZeroOne {
             .collect();
         let marks =
             posterior.landmarks().into_iter().chain(modes.iter().copied()).chain(edges.iter().copied());
-        let mesh = Mesh::new(
-            f64::NEG_INFINITY,
-            f64::INFINITY,
-            [],
-            marks.flat_map(|x| [x - half, x, x + half]).collect(),
-        );
+        let median = posterior.quantile(0.5)?;
+        let contenders = self.contenders(posterior, median)?;
+        let centres = marks.flat_map(|x| [x - half, x, x + half]).filter(|x| contenders.contains(x));
+        let centres = centres.chain([*contenders.start(), *contenders.end()]);
+        let mesh = Mesh::new(f64::NEG_INFINITY, f64::INFINITY, [], centres.collect());
         // Positive where moving the window up loses mass.
         let loses = |centre: f64| {
             let (leaving, entering) =
@@ -55,7 +65,7 @@ impl ZeroOne {
                 - posterior.ln_density_at(Point::sum(entering, half));
             if gap.is_nan() { 0.0 } else { gap }
         };
-        let mut candidates: Vec<f64> = modes.into_iter().chain([posterior.quantile(0.5)?]).collect();
+        let mut candidates: Vec<f64> = modes.into_iter().chain([median]).collect();
         let signs: Vec<(f64, f64)> = mesh.marks().iter().map(|&x| (x, loses(x))).collect();
         for pair in signs.windows(2).filter(|pair| pair[0].1 < 0.0 && pair[1].1 >= 0.0) {
             let root = find_root("the best estimate", (pair[0].0, pair[1].0), f64::NAN, 0.0, |x| {
@@ -65,6 +75,7 @@ impl ZeroOne {
         }
         candidates
             .extend(edges.iter().flat_map(|&edge| [-half, half].map(|offset| within_reach(edge, offset))));
+        candidates.retain(|x| contenders.contains(x));
         Ok(if is_count {
             candidates.iter().flat_map(|x| [x.floor(), x.ceil()]).collect()
         } else {
