@@ -23,6 +23,8 @@ const LN_REMOTE: f64 = -58.0;
 const MOST_REMOTE: f64 = 1e-10;
 /// An integral of integrals that needs more of them than this is not converging.
 const MOST_INNER_INTEGRALS: usize = 20_000;
+/// A density with more breaks than this, as a count leaves in a sum, is dearer to integrate than its parts are.
+const MOST_BREAKS_CROSSED: usize = 100;
 /// Only a power law has any density this far out.
 const FAR_OUT: f64 = 1e299;
 
@@ -104,31 +106,40 @@ fn over_whole(distribution: &dyn Univariate, f: Function<'_>) -> Result<Jet> {
     }
 }
 
-/// By the combination's own density or values, unless `f` draws on its remotest tails.
+/// By the combination's own density or values, unless that is dear or `f` draws on its remotest tails.
 fn over_joined(distribution: &dyn Univariate, joined: &Joined, f: Function<'_>) -> Result<Jet> {
     if let Some(limit) = limit_of(joined, f)? {
         return Ok(limit.into());
     }
-    let own = integrate(distribution, f, &breaks_of(distribution, f)?);
-    match (own, &joined.parts[..]) {
-        (Ok((value, remote)), _) if remote <= MOST_REMOTE => Ok(value),
-        (_, [left, right]) if left.group != right.group => {
-            let budget = Cell::new(MOST_INNER_INTEGRALS);
-            let given = |y: Jet| {
-                let Some(left_over) = budget.get().checked_sub(1) else { return f64::NAN.into() };
-                budget.set(left_over);
-                let y = Jet::from(y.point());
-                expectation(&*left.distribution, &|x| f((joined.f)(&[x, y]))).unwrap_or(f64::NAN.into())
-            };
-            let nested = expectation(&*right.distribution, &given)?;
-            if nested.get().is_nan() || budget.get() == 0 {
-                Err(Error::Accuracy("an expectation"))
-            } else {
-                Ok(nested)
-            }
-        }
-        (own, _) => own.and(Err(Error::Accuracy("an expectation"))),
+    let breaks = breaks_of(distribution, f)?;
+    let by_own = || match integrate(distribution, f, &breaks)? {
+        (value, remote) if remote <= MOST_REMOTE => Ok(value),
+        _ => Err(Error::Accuracy("an expectation")),
+    };
+    let by_parts = || over_each_in_turn(joined, f);
+    if breaks.is_empty() && distribution.breaks().len() > MOST_BREAKS_CROSSED {
+        by_parts().or_else(|_| by_own())
+    } else {
+        by_own().or_else(|_| by_parts())
     }
+}
+
+/// As an expectation of expectations, for two independent parts.
+fn over_each_in_turn(joined: &Joined, f: Function<'_>) -> Result<Jet> {
+    let failure = Error::Accuracy("an expectation");
+    let (left, right) = match &joined.parts[..] {
+        [left, right] if left.group != right.group => (left, right),
+        _ => return Err(failure),
+    };
+    let budget = Cell::new(MOST_INNER_INTEGRALS);
+    let given = |y: Jet| {
+        let Some(left_over) = budget.get().checked_sub(1) else { return f64::NAN.into() };
+        budget.set(left_over);
+        let y = Jet::from(y.point());
+        expectation(&*left.distribution, &|x| f((joined.f)(&[x, y]))).unwrap_or(f64::NAN.into())
+    };
+    let nested = expectation(&*right.distribution, &given)?;
+    if nested.get().is_nan() || budget.get() == 0 { Err(failure) } else { Ok(nested) }
 }
 
 fn breaks_of(distribution: &dyn Univariate, f: Function<'_>) -> Result<Vec<Point>> {
