@@ -1,8 +1,9 @@
 use std::sync::{Arc, OnceLock};
 
 use super::{branches, search, survey};
+use crate::numeric::invert::{self, Tail};
 use crate::numeric::{Mesh, landmarks, local};
-use crate::univariate::{cached_landscape, quantiles_from_landmarks};
+use crate::univariate::cached_landscape;
 use crate::{
     Brief, Enclosure, Error, Formula, Jet, Point, Result, Support, Tails, Tangent, Univariate, check, hpd,
     moments,
@@ -253,6 +254,19 @@ impl LogDensity {
         integral.unwrap_or(f64::NAN)
     }
 
+    /// The tails at the edges say which panel holds a quantile, so only that panel's landmarks are tried.
+    fn at_tail(&self, tail: Tail) -> Result<f64> {
+        let (Tail::Below(p) | Tail::Above(p)) = tail.smaller()?;
+        if p < SMALL_TAIL {
+            return invert::quantile(self, tail, &self.landmarks);
+        }
+        let end =
+            self.tails.partition_point(|&tails| tail.excess(tails).0 < 0.0).clamp(1, self.edges.len() - 1);
+        let first = self.landmarks.partition_point(|&x| x <= self.edges[end - 1].get()).saturating_sub(1);
+        let last = self.landmarks.partition_point(|&x| x < self.edges[end].get());
+        invert::quantile(self, tail, &self.landmarks[first..self.landmarks.len().min(last + 1)])
+    }
+
     fn fine_tails(&self) -> &[Tails] {
         self.fine_tails.get_or_init(|| {
             let mass = |i: usize| {
@@ -268,7 +282,6 @@ impl LogDensity {
 
 impl Univariate for LogDensity {
     crate::univariate::in_doubles!();
-    quantiles_from_landmarks!();
     cached_landscape!();
 
     fn support(&self) -> Support {
@@ -298,14 +311,26 @@ impl Univariate for LogDensity {
         } else if next == self.edges.len() {
             return Tails::AFTER;
         }
-        let is_small = self.tails[next - 1].below.min(self.tails[next].above) < SMALL_TAIL;
-        let tails = if is_small { self.fine_tails() } else { &self.tails };
-        let (start, end) = (tails[next - 1], tails[next]);
-        Tails::from_smaller(
-            start.below < end.above,
-            || start.below + self.integral(self.edges[next - 1], x),
-            || end.above + self.integral(x, self.edges[next]),
-        )
+        let from_edges = |tails: &[Tails]| {
+            let (start, end) = (tails[next - 1], tails[next]);
+            Tails::from_smaller(
+                start.below < end.above,
+                || start.below + self.integral(self.edges[next - 1], x),
+                || end.above + self.integral(x, self.edges[next]),
+            )
+        };
+        let is_small = |tails: &Tails| tails.below.min(tails.above) < SMALL_TAIL;
+        let at_most = Tails { below: self.tails[next].below, above: self.tails[next - 1].above };
+        let rough = (!is_small(&at_most)).then(|| from_edges(&self.tails));
+        rough.filter(|tails| !is_small(tails)).unwrap_or_else(|| from_edges(self.fine_tails()))
+    }
+
+    fn quantile(&self, p: f64) -> Result<f64> {
+        self.at_tail(Tail::Below(p))
+    }
+
+    fn upper_quantile(&self, p: f64) -> Result<f64> {
+        self.at_tail(Tail::Above(p))
     }
 
     fn mean(&self) -> Result<Option<f64>> {

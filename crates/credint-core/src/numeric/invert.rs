@@ -37,7 +37,7 @@ impl Tail {
     }
 
     /// How far past the quantile a point with these tails is, in logs, and the tail that says so.
-    fn excess(self, tails: Tails) -> (f64, f64) {
+    pub fn excess(self, tails: Tails) -> (f64, f64) {
         match self {
             Self::Below(p) => ((tails.below / p).ln(), tails.below),
             Self::Above(p) => (-(tails.above / p).ln(), tails.above),
