@@ -147,3 +147,13 @@ fn a_lopsided_quadratic_loss_moves_off_the_mean() {
     let answer = json(&format!("summary 'laplace(0, 1)' --loss 'quadratic(under={under}, over=1)'"));
     assert_near(&answer["posteriors"][0]["decisions"][0]["estimate"], 1.0, 1e-12);
 }
+
+#[test]
+fn a_share_of_pooled_groups_has_a_finite_sd() {
+    let answer = json(
+        "update poisson --counts 0,0,1,1 --exposure 10,7,17,14 --each-row --prior hierarchical \
+         --derive 'share = `1`/(`1` + 2.2*`3`)'",
+    );
+    // Nothing between 0 and 1 has an sd above a half.
+    assert!(answer["posteriors"][4]["sd"].as_f64().is_some_and(|sd| 0.0 < sd && sd < 0.5));
+}

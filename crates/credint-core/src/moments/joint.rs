@@ -12,7 +12,7 @@ use super::divergence::{Approach, DECADES, Probe, along_each, limit_along};
 use super::on_log_scale;
 use crate::compose::branches;
 use crate::structure::flattened;
-use crate::{Jet, Part, Point, Result, Shared, SharedFunction, Univariate};
+use crate::{Jet, Part, Point, Result, Shared, SharedFunction, Support, Univariate};
 
 /// Up to this many parts, every combination of their ends is tried.
 const MOST_PARTS_TOGETHER: usize = 6;
@@ -33,6 +33,8 @@ struct Leaf {
     group: usize,
     /// Another argument shares its group.
     is_dependent: bool,
+    /// Of the argument itself.
+    support: Support,
 }
 
 impl Leaf {
@@ -43,7 +45,17 @@ impl Leaf {
             value = Arc::new(move |t| value(axis.position(t)));
         }
         let is_dependent = all.iter().filter(|other| other.group == part.group).count() > 1;
-        Self { distribution, value, group: part.group, is_dependent }
+        Self { distribution, value, group: part.group, is_dependent, support: part.distribution.support() }
+    }
+
+    /// Its value at the quantile `p`, but no further out than another argument's probes can follow. In a / (a + b),
+    /// with `a` held beyond them, a vanishing `b` would look like a pole.
+    fn held_at(&self, p: f64) -> Result<Jet> {
+        let value = (self.value)(self.distribution.quantile(p)?.into());
+        let ln_size = value.ln_abs();
+        let nearer = value.sign() * FAR.powf(ln_size.signum());
+        let is_far = ln_size.is_finite() && ln_size.abs() > FAR.ln();
+        Ok(if is_far && self.support.holds(nearer.into()) { nearer.into() } else { value })
     }
 
     /// Where the argument is heading along a way to an end of the support.
@@ -80,8 +92,7 @@ pub(super) fn of_parts(parts: &[Part], f: &dyn Fn(&[Jet]) -> Jet) -> Result<Opti
     let rays = rays(&leaves);
     let mut limits = Vec::new();
     for p in HELD_AT.into_iter().take(if parts.len() > 1 { 3 } else { 1 }) {
-        let hold = |leaf: &Leaf| Ok((leaf.value)(leaf.distribution.quantile(p)?.into()));
-        let held: Vec<Jet> = leaves.iter().map(hold).collect::<Result<_>>()?;
+        let held: Vec<Jet> = leaves.iter().map(|leaf| leaf.held_at(p)).collect::<Result<_>>()?;
         limits.extend(rays.iter().filter_map(|ray| along_ray(&leaves, ray, &held, f)));
         if leaves.len() <= MOST_PARTS_SEARCHED {
             limits.extend((0..leaves.len()).filter_map(|i| at_poles(&leaves[i], i, &held, f)));
