@@ -182,3 +182,14 @@ fn overdispersion_is_noticed() {
     assert!(all(&[0, 1, 0, 250, 3, 90, 2, 0]).overdispersion().unwrap() > 100.0);
     assert_eq!(all(&[4, 7, 5, 2, 6, 9, 3, 5]).overdispersion(), None);
 }
+
+#[test]
+fn many_large_groups_each_have_a_posterior() {
+    // The log of their joint likelihood is so large that its rounding alone is above 1e-9.
+    let group = |i: u64| Trials::new(20_000 + i * 7919 % 300_000, 1_000_000 + i).unwrap();
+    let groups: Vec<Trials> = (0..4000).map(group).collect();
+    let hierarchy = pooling::Hierarchy::fit(groups.clone()).unwrap();
+    // A million trials leave the population almost no say.
+    let median = hierarchy.posterior(&groups[0]).unwrap().quantile(0.5).unwrap();
+    assert!((median - 0.02).abs() < 1e-5, "{median}");
+}

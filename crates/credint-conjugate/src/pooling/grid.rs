@@ -45,6 +45,8 @@ pub(super) fn nodes<M: Poolable>(groups: &[M]) -> Result<Vec<(f64, M::Family)>> 
     if nodes.is_empty() || nodes.len() > MOST_NODES {
         return Err(FAILURE);
     }
+    // With many groups the logs are so large that their total has lost digits, so they are first brought near zero.
+    nodes.iter_mut().for_each(|node| node.0 -= top);
     let ln_total = ln_sum_exp(nodes.iter().map(|node| node.0));
     nodes.iter_mut().for_each(|node| node.0 -= ln_total);
     Ok(nodes)
