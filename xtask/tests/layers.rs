@@ -26,7 +26,7 @@ fn required(package: &str) -> Vec<String> {
 
 #[test]
 fn the_core_is_light_and_knows_no_other_layer() {
-    assert_eq!(required("credint-core"), ["realfft", "smallvec", "thiserror", "xsf"]);
+    assert_eq!(required("credint-core"), ["realfft", "smallvec", "thiserror", "xsf", "zmij"]);
     assert!(dependencies("credint-core").iter().all(|(name, _)| !name.starts_with("credint")));
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use credint_core::Shared;
+use credint_core::SharedUnivariate;
 use credint_core::simulate::Joint;
 
 use crate::column::Column;
@@ -43,7 +43,7 @@ pub struct Posterior {
 #[derive(Clone)]
 pub enum Body {
     /// Under [`Method::Simulation`], the distribution to draw from.
-    Distribution(Shared),
+    Distribution(SharedUnivariate),
     Draws(Box<Column>),
     /// Only the mode is known, as for the lasso.
     Mode(f64),
@@ -71,7 +71,7 @@ pub struct Link {
     /// The joint posterior that it is a part of, and which part.
     pub part: Option<(SharedJoint, usize)>,
     /// A transform that its draws still need, and their distribution before it.
-    pub then: Option<(Arc<Term>, Shared)>,
+    pub then: Option<(Arc<Term>, SharedUnivariate)>,
 }
 
 /// What an update knows beyond the posterior. Each is kept only if it will be shown.
@@ -79,7 +79,7 @@ pub struct Link {
 pub struct Origin {
     pub data: Option<String>,
     /// Scaled to be a density.
-    pub likelihood: Option<Shared>,
+    pub likelihood: Option<SharedUnivariate>,
     pub ln_bayes_factor: Option<f64>,
 }
 
@@ -90,7 +90,7 @@ impl Posterior {
     }
 
     /// The distribution, if its answers are exact.
-    pub fn exact(&self) -> Option<&Shared> {
+    pub fn exact(&self) -> Option<&SharedUnivariate> {
         match &self.body {
             Body::Distribution(distribution) if self.method.is_exact() => Some(distribution),
             _ => None,

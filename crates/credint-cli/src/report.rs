@@ -1,7 +1,7 @@
 //! The answers, as data for the renderers and the plots.
 
 use credint_core::draws::{Diagnostics, IntervalErrors, Probability};
-use credint_core::{Mass, Shared, Summary};
+use credint_core::{Mass, SharedUnivariate, Summary};
 use credint_decide::{Arm, Decision, Goal, Verdict};
 
 use crate::error::{Error, Result};
@@ -29,7 +29,7 @@ pub struct PriorNote {
     pub written: String,
     /// As people read it.
     pub described: String,
-    pub distribution: Option<Shared>,
+    pub distribution: Option<SharedUnivariate>,
 }
 
 /// The answers about one posterior.

@@ -1,6 +1,6 @@
 //! Warnings about rows: one line for each kind, however many rows have it.
 
-use credint_core::Brief;
+use credint_core::plumbing::Brief;
 
 use crate::error::excerpt;
 use crate::posterior::{Body, Method};

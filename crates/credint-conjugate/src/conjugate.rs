@@ -1,8 +1,9 @@
 //! Bayes' rule where the posterior stays in the prior's family.
 
-use credint_core::numeric::special::ln_sum_exp;
+use credint_core::plumbing::check;
+use credint_core::plumbing::special::ln_sum_exp;
 use credint_core::simulate::Generator;
-use credint_core::{Error, Mixture, Result, Shared, Uniform, Univariate, check};
+use credint_core::{Error, Mixture, Result, SharedUnivariate, Uniform, Univariate};
 
 /// A posterior, and how well the prior predicted the data.
 #[derive(Debug, Clone, PartialEq)]
@@ -56,7 +57,7 @@ impl<P> Blend<P> {
     fn normalised(mut parts: Vec<(f64, P)>) -> Result<Self> {
         let total = ln_sum_exp(parts.iter().map(|part| part.0));
         if !total.is_finite() {
-            return Err(Error::NoAnswer("no component of the mixture has any weight".into()));
+            return Err(Error::Impossible("no component of the mixture has any weight".into()));
         }
         parts.retain(|part| part.0 > f64::NEG_INFINITY);
         parts.iter_mut().for_each(|part| part.0 -= total);
@@ -69,7 +70,7 @@ impl<P> Blend<P> {
     }
 
     /// The mixture of a distribution taken from each component, such as a marginal or a predictive.
-    pub fn mixture_of(&self, of: impl Fn(&P) -> Result<Shared>) -> Result<Shared> {
+    pub fn mixture_of(&self, of: impl Fn(&P) -> Result<SharedUnivariate>) -> Result<SharedUnivariate> {
         if let Some(only) = self.only() {
             return of(only);
         }

@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use credint_core::numeric::Mesh;
+use credint_core::plumbing::{Mesh, check};
 use credint_core::simulate::{Generator, Seed};
-use credint_core::{Error, Gamma, Interval, Mass, Normal, Region, Result, Shared, Univariate, check};
+use credint_core::{Error, Gamma, Interval, Mass, Normal, Region, Result, SharedUnivariate, Univariate};
 
 use crate::{Conjugate, CountModel, Counts, KnownSd, Model, Posterior, Prior, Sample, Trials};
 
@@ -19,7 +19,7 @@ pub enum Truth {
     /// It is always this value.
     Fixed(f64),
     /// It is drawn afresh from this distribution.
-    Drawn(Shared),
+    Drawn(SharedUnivariate),
 }
 
 /// The share of experiments in which each kind of interval holds the truth.
@@ -158,9 +158,7 @@ impl<M: CountModel> CountStudy<M> {
     fn outcomes(&self, lower: f64, upper: f64) -> Result<impl Iterator<Item = f64> + use<M>> {
         let most = if matches!(self.prior, Prior::Other(_)) { MOST_NUMERIC_OUTCOMES } else { MOST_OUTCOMES };
         let too_many = || {
-            Error::NoAnswer(format!(
-                "the experiment has more than {most} likely outcomes; simulate it instead"
-            ))
+            Error::Limit(format!("the experiment has more than {most} likely outcomes; simulate it instead"))
         };
         let first = M::count_given(lower, self.size)?.quantile(1e-17)?;
         let last = M::count_given(upper, self.size).map_err(|_| too_many())?.upper_quantile(1e-17)?;
@@ -172,7 +170,7 @@ impl<M: CountModel> CountStudy<M> {
     }
 
     /// Σ over counts of P(that count, and the truth in its interval).
-    fn drawn(&self, truth: &Shared) -> Result<Coverage> {
+    fn drawn(&self, truth: &SharedUnivariate) -> Result<Coverage> {
         let conjugate = match Prior::<M>::from_distribution(truth.clone())? {
             Prior::Conjugate(conjugate) => Some(conjugate),
             _ => None,
@@ -208,7 +206,7 @@ impl<M: CountModel> Study for CountStudy<M> {
                 if !truth.support().is_continuous()
                     || Prior::<M>::Other(truth.clone()).mass_in_range()? < 1.0 - 1e-15 =>
             {
-                return Err(Error::NoAnswer(
+                return Err(Error::Mismatch(
                     "the truth's distribution must be a density within the parameter's range; truncate it"
                         .into(),
                 ));
@@ -260,7 +258,7 @@ impl Study for NormalStudy {
     fn exact(&mut self, truth: &Truth) -> Result<Coverage> {
         let centre = if let Prior::Conjugate(prior) = &self.prior { prior.location() } else { 0.0 };
         let Posterior::Conjugate(posterior) = self.prior.posterior(&self.data(centre)?)? else {
-            return Err(Error::NoAnswer(
+            return Err(Error::Limit(
                 "a normal mean's exact coverage needs a normal or flat prior; simulate it instead".into(),
             ));
         };

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use credint_core::numeric::find_root;
-use credint_core::numeric::special::normal_quantile;
+use credint_core::plumbing::special::normal_quantile;
+use credint_core::plumbing::{Brief, check, find_root};
 use credint_core::{
-    Beta, Brief, Error, Gamma, InverseGamma, LogNormal, Normal, Result, Shared, Univariate, check,
+    Beta, Error, Gamma, InverseGamma, LogNormal, Normal, Result, SharedUnivariate, Univariate,
 };
 
 /// The families that can be fitted.
@@ -39,9 +39,9 @@ pub enum Belief {
 /// A prior that meets both beliefs.
 pub struct Elicited {
     /// The prior. Where two fit, it is the more concentrated.
-    pub prior: Shared,
+    pub prior: SharedUnivariate,
     /// The other, more skewed one, if there is one.
-    pub alternative: Option<Shared>,
+    pub alternative: Option<SharedUnivariate>,
     /// How many observations it is worth: trials for a beta, events for a gamma, values for a variance's prior.
     pub observations: Option<f64>,
 }
@@ -94,7 +94,7 @@ pub fn elicit(family: Family, mut beliefs: [Belief; 2]) -> Result<Elicited> {
     });
     let [first, second] = beliefs;
     let impossible =
-        |why: &str| Error::NoAnswer(format!("no prior of this family has {first} and {second}: {why}"));
+        |why: &str| Error::Impossible(format!("no prior of this family has {first} and {second}: {why}"));
     check_each(family, beliefs)?;
     if let Some(why) = contradiction(family, beliefs) {
         return Err(impossible(&why));
@@ -189,7 +189,7 @@ fn contradiction(family: Family, beliefs: [Belief; 2]) -> Option<String> {
 }
 
 /// The member of this concentration that meets one belief about location, and the observations that it is worth.
-fn place(family: Family, belief: Belief, size: f64) -> Result<(Shared, Option<f64>)> {
+fn place(family: Family, belief: Belief, size: f64) -> Result<(SharedUnivariate, Option<f64>)> {
     let x = belief.value();
     let has_mode = matches!(belief, Belief::Mode(_));
     Ok(match family {

@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use credint_core::numeric::{Interpolant, landmarks};
-use credint_core::simulate::Generator;
-use credint_core::{Landscape, Point, Result, Shared, Support, Tails, Univariate, check};
+use credint_core::plumbing::{Interpolant, check, landmarks};
+use credint_core::simulate::Rng;
+use credint_core::{Landscape, Position, Result, SharedUnivariate, Support, Tails, Univariate};
 
 use crate::CountModel;
 
@@ -32,7 +32,7 @@ impl<T: Copy> Remembered<T> {
 
 /// The count to come, averaged over any posterior of its parameter.
 pub(crate) struct CountToCome<M> {
-    posterior: Shared,
+    posterior: SharedUnivariate,
     size: f64,
     support: Support,
     landmarks: Vec<f64>,
@@ -45,7 +45,7 @@ pub(crate) struct CountToCome<M> {
 }
 
 impl<M: CountModel> CountToCome<M> {
-    pub fn shared(posterior: Shared, size: f64) -> Result<Shared> {
+    pub fn shared(posterior: SharedUnivariate, size: f64) -> Result<SharedUnivariate> {
         let mut sets = vec![posterior.landmarks().into_iter().map(|x| (x * size).round()).collect()];
         for centre in posterior.modes()?.all.into_iter().chain([posterior.quantile(0.5)?]) {
             sets.push(M::count_given(centre, size)?.landmarks());
@@ -68,7 +68,7 @@ impl<M: CountModel> CountToCome<M> {
     }
 
     /// Averages a function of the parameter that varies only where the count `k` is likely.
-    fn average(&self, k: f64, f: impl Fn(&M, Point) -> f64) -> f64 {
+    fn average(&self, k: f64, f: impl Fn(&M, Position) -> f64) -> f64 {
         let data = M::from_amount(k, self.size);
         self.posterior.expect(&|x| f(&data, x), &landmarks::sparse(&data.landmarks())).unwrap_or(f64::NAN)
     }
@@ -95,7 +95,7 @@ impl<M: CountModel> Univariate for CountToCome<M> {
         self.tails(x.into()).above
     }
 
-    fn tails(&self, x: Point) -> Tails {
+    fn tails(&self, x: Position) -> Tails {
         let k = x.floor();
         if k < 0.0 {
             return Tails::BEFORE;
@@ -125,7 +125,7 @@ impl<M: CountModel> Univariate for CountToCome<M> {
         self.landscape.get_or_init(|| Landscape::of(self).map(Arc::new)).clone()
     }
 
-    fn draw(&self, generator: &mut Generator) -> Result<f64> {
+    fn draw(&self, generator: &mut dyn Rng) -> Result<f64> {
         M::count_given(self.posterior.draw(generator)?, self.size)?.draw(generator)
     }
 }

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use credint_core::numeric::special::ln_sum_exp;
-use credint_core::numeric::{Mesh, landmarks};
+use credint_core::plumbing::special::ln_sum_exp;
+use credint_core::plumbing::{Brief, Mesh, landmarks};
 use credint_core::{
-    Atoms, Brief, Error, Formula, LogDensity, Point, Result, Shared, Tangent, Truncated, Univariate,
+    Atoms, Error, Formula, LogDensity, Position, Result, SharedUnivariate, Tangent, Truncated, Univariate,
 };
 
 use crate::{Blend, Conjugate, Model};
@@ -33,7 +33,7 @@ pub enum Prior<M: Model> {
     /// A mixture of that family.
     Blend(Blend<M::Family>),
     /// Anything else, updated by quadrature. Only its part within the parameter's range counts.
-    Other(Shared),
+    Other(SharedUnivariate),
 }
 
 /// A posterior for the parameter of the model `M`.
@@ -44,21 +44,23 @@ pub enum Posterior<M: Model> {
     /// A mixture of that family.
     Blend(Blend<M::Family>),
     /// Found numerically.
-    Other(Shared),
+    Other(SharedUnivariate),
 }
 
 impl<M: Model> Prior<M> {
     /// Recognises the conjugate family and its mixtures, so that they get closed forms.
     ///
     /// Fails if the distribution has no mass in the parameter's range.
-    pub fn from_distribution(distribution: Shared) -> Result<Self> {
+    pub fn from_distribution(distribution: SharedUnivariate) -> Result<Self> {
         fn flatten<M: Model>(
             formula: &Formula,
             weight: f64,
             parts: &mut Vec<(f64, M::Family)>,
         ) -> Option<()> {
             match formula {
-                Formula::Family(name, parameters) => parts.push((weight, M::recognise(name, parameters)?)),
+                Formula::Family(family, parameters) => {
+                    parts.push((weight, M::recognise(family, parameters)?))
+                }
                 Formula::Mixture(inner) => {
                     inner.iter().try_for_each(|(share, part)| flatten::<M>(part, weight * share, parts))?
                 }
@@ -79,7 +81,7 @@ impl<M: Model> Prior<M> {
             return Ok(prior);
         }
         let (lower, upper) = (Brief(M::RANGE.lower), Brief(M::RANGE.upper));
-        Err(Error::NoAnswer(format!(
+        Err(Error::Impossible(format!(
             "the prior has no mass from {lower} to {upper}, where the parameter lies"
         )))
     }
@@ -88,14 +90,14 @@ impl<M: Model> Prior<M> {
     pub fn mass_in_range(&self) -> Result<f64> {
         match self {
             Self::Other(prior) => {
-                prior.probability(Point::from(M::RANGE.lower).just_below(), M::RANGE.upper.into())
+                prior.probability(Position::from(M::RANGE.lower).just_below(), M::RANGE.upper.into())
             }
             _ => Ok(1.0),
         }
     }
 
     /// The prior as a distribution, unless it is improper.
-    pub fn distribution(&self) -> Result<Option<Shared>> {
+    pub fn distribution(&self) -> Result<Option<SharedUnivariate>> {
         match self {
             Self::Jeffreys | Self::Flat => {
                 self.proper_default().map_or(Ok(None), |prior| Self::Conjugate(prior).distribution())
@@ -107,7 +109,7 @@ impl<M: Model> Prior<M> {
     }
 
     /// The same, truncated to the parameter's range, so that true values can be drawn from it.
-    pub fn within_range(&self) -> Result<Option<Shared>> {
+    pub fn within_range(&self) -> Result<Option<SharedUnivariate>> {
         match self {
             Self::Other(prior) if self.mass_in_range()? < 1.0 => {
                 Ok(Some(Arc::new(Truncated::new(prior.clone(), M::RANGE.lower, M::RANGE.upper)?)))
@@ -148,13 +150,18 @@ impl<M: Model> Prior<M> {
     /// ln BF₁₀: the evidence for this prior against the hypothesis that the parameter is exactly `null`.
     pub fn ln_bayes_factor(&self, data: &M, null: f64) -> Result<f64> {
         let in_range = (M::RANGE.lower..=M::RANGE.upper).contains(&null) && null.is_finite();
-        credint_core::check::that(in_range, "the null value", null, "one that the parameter can take")?;
+        credint_core::plumbing::check::that(
+            in_range,
+            "the null value",
+            null,
+            "one that the parameter can take",
+        )?;
         Ok(self.ln_evidence(data)? - data.ln_likelihood(null.into()).ln_density)
     }
 }
 
 fn improper_has_no_evidence() -> Error {
-    Error::NoAnswer(
+    Error::Improper(
         "this prior is improper, so it has no evidence and no Bayes factor; give a proper prior".into(),
     )
 }
@@ -162,7 +169,7 @@ fn improper_has_no_evidence() -> Error {
 impl<M: Model> Posterior<M> {
     /// The posterior of the parameter.
     #[inline]
-    pub fn into_distribution(self) -> Result<Shared> {
+    pub fn into_distribution(self) -> Result<SharedUnivariate> {
         match self {
             Self::Conjugate(posterior) => Ok(Arc::new(posterior)),
             Self::Blend(posterior) => posterior.mixture_of(|part| Ok(Arc::new(part.clone()))),
@@ -172,7 +179,7 @@ impl<M: Model> Posterior<M> {
 
     /// What will be observed next: successes in `size` trials, the count over exposure `size`, or the mean of
     /// `size` new values. `data` are those behind this posterior.
-    pub fn predictive(&self, data: &M, size: f64) -> Result<Shared> {
+    pub fn predictive(&self, data: &M, size: f64) -> Result<SharedUnivariate> {
         match self {
             Self::Conjugate(posterior) => data.predictive(posterior, size),
             Self::Blend(posterior) => posterior.mixture_of(|part| data.predictive(part, size)),
@@ -184,9 +191,10 @@ impl<M: Model> Posterior<M> {
 /// Prior times likelihood, normalised, and the log of its integral.
 ///
 /// Both factors bring their landmarks, so neither is missed however narrow it is or however far from the other.
-fn by_quadrature<M: Model>(prior: &Shared, data: &M) -> Result<(Shared, f64)> {
-    let impossible =
-        || Error::NoAnswer("the prior rules these data out: it has no mass where their likelihood is".into());
+fn by_quadrature<M: Model>(prior: &SharedUnivariate, data: &M) -> Result<(SharedUnivariate, f64)> {
+    let impossible = || {
+        Error::Impossible("the prior rules these data out: it has no mass where their likelihood is".into())
+    };
     let (support, range) = (prior.support(), data.possible_range());
     if !support.is_continuous() {
         let in_logs = |(x, weight): (f64, f64)| (x, weight.ln() + data.ln_likelihood(x.into()).ln_density);
@@ -205,7 +213,7 @@ fn by_quadrature<M: Model>(prior: &Shared, data: &M) -> Result<(Shared, f64)> {
         return Err(impossible());
     }
     let marks = landmarks::pool([prior.landmarks(), data.landmarks()]);
-    let mesh = Mesh::new(lower, upper, prior.breaks().into_iter().map(Point::from), marks).graded();
+    let mesh = Mesh::new(lower, upper, prior.breaks().into_iter().map(Position::from), marks).graded();
     let (prior, data) = (prior.clone(), data.clone());
     let posterior = LogDensity::on_mesh(mesh, move |x| {
         let (prior, likelihood) = (prior.tangent(x), data.ln_likelihood(x));

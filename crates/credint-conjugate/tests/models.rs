@@ -46,7 +46,7 @@ fn obeys_bayes_rule<M: Model>(priors: [M::Family; 2], data: M, (next, value, siz
     assert_near(predictive.ln_density(value), posterior.ln_evidence(&next).unwrap(), 1e-10);
 
     // Quadrature, which does not know that the prior is conjugate, agrees with the closed forms.
-    let mixture: Shared = Arc::new(Mixture::new([0.3, 0.7].into_iter().zip(priors)).unwrap());
+    let mixture: SharedUnivariate = Arc::new(Mixture::new([0.3, 0.7].into_iter().zip(priors)).unwrap());
     let (exact, numeric) =
         (Prior::<M>::from_distribution(mixture.clone()).unwrap(), Prior::<M>::Other(mixture));
     assert!(matches!(exact, Prior::Blend(_)));

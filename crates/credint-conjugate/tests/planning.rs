@@ -79,7 +79,7 @@ fn an_elicited_prior_meets_its_beliefs_at_any_scale() {
 }
 
 /// Credible intervals are calibrated over their prior, and simulation agrees at a fixed truth.
-fn is_calibrated(mut study: impl Study, prior: Shared, truth: f64) {
+fn is_calibrated(mut study: impl Study, prior: SharedUnivariate, truth: f64) {
     let over_prior = study.exact(&Truth::Drawn(prior)).unwrap();
     assert!(
         (over_prior.equal_tailed - 0.9).abs() < 1e-10 && (over_prior.hpd - 0.9).abs() < 1e-10,

@@ -60,7 +60,7 @@ fn rows(criterion: &mut Criterion) {
 
 fn regions(criterion: &mut Criterion) {
     let mass = mass();
-    let mut region = |name: &str, build: &dyn Fn() -> Result<Shared>| {
+    let mut region = |name: &str, build: &dyn Fn() -> Result<SharedUnivariate>| {
         criterion.bench_function(&format!("hpd/{name}"), |b| b.iter(|| build().unwrap().hpd(mass).unwrap()));
     };
     region("mixture of 2 betas", &|| {

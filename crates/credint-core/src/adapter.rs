@@ -6,13 +6,17 @@ use std::sync::{Arc, OnceLock};
 use statrs::distribution::{self as theirs, Continuous, ContinuousCDF, Discrete, DiscreteCDF};
 use statrs::statistics::{Distribution, Mode};
 
+use crate::formula::{Form, Signature};
 use crate::numeric::local;
 use crate::numeric::special::times_ln;
 use crate::univariate::{cached_landscape, quantiles_from_landmarks};
 use crate::{
     Beta, Binomial, Formula, Gamma, InverseGamma, LogNormal, NegativeBinomial, Normal, Poisson, StudentT,
 };
-use crate::{Point, Result, Shared, Support, Tails, Tangent, Univariate, hpd};
+use crate::{Position, Result, SharedUnivariate, Support, Tails, Tangent, Univariate, hpd};
+
+const WEIBULL: &Signature = &Signature::new("weibull", Form::Shape).labelled(&["", "scale"]);
+const GUMBEL: &Signature = &Signature::new("gumbel", Form::LocationScale);
 
 /// Any continuous statrs distribution as a [`Univariate`].
 ///
@@ -25,7 +29,7 @@ use crate::{Point, Result, Shared, Support, Tails, Tangent, Univariate, hpd};
 /// assert!((region.span().upper() - 4.842_656_042_303_744).abs() < 1e-11);
 /// # Ok::<(), credint_core::Error>(())
 /// ```
-pub fn from_statrs<D>(distribution: D) -> Result<Shared>
+pub fn from_statrs<D>(distribution: D) -> Result<SharedUnivariate>
 where
     D: Continuous<f64, f64> + ContinuousCDF<f64, f64> + Send + Sync + 'static,
 {
@@ -80,7 +84,7 @@ where
     // statrs takes the log of these two densities after they have underflowed, and loses their small tails.
     if let Some(weibull) = any.downcast_ref::<theirs::Weibull>() {
         let (shape, scale) = (weibull.shape(), weibull.scale());
-        adapter.formula = Formula::family("weibull", &[shape, scale]);
+        adapter.formula = Formula::family(WEIBULL, &[shape, scale]);
         adapter.ln_density = Box::new(move |x| {
             let ln_ratio = x.ln() - scale.ln();
             (shape / scale).ln() + times_ln(shape - 1.0, ln_ratio) - (x / scale).powf(shape)
@@ -90,7 +94,7 @@ where
     } else if let Some(gumbel) = any.downcast_ref::<theirs::Gumbel>() {
         let (location, scale) = (gumbel.location(), gumbel.scale());
         let fall = move |x: f64| (location - x) / scale;
-        adapter.formula = Formula::family("gumbel", &[location, scale]);
+        adapter.formula = Formula::family(GUMBEL, &[location, scale]);
         adapter.ln_density = Box::new(move |x| fall(x) - fall(x).exp() - scale.ln());
         adapter.slope = Some(Box::new(move |x| fall(x).exp_m1() / scale));
         adapter.tails = Box::new(move |x| from_hazard(fall(x).exp()).swapped());
@@ -109,7 +113,7 @@ fn from_hazard(hazard: f64) -> Tails {
 }
 
 /// Any statrs count as a [`Univariate`], on the same terms as [`from_statrs`].
-pub fn from_statrs_count<D>(distribution: D) -> Result<Shared>
+pub fn from_statrs_count<D>(distribution: D) -> Result<SharedUnivariate>
 where
     D: Discrete<u64, f64> + DiscreteCDF<u64, f64> + Send + Sync + 'static,
 {
@@ -210,7 +214,7 @@ impl Univariate for Adapter {
     quantiles_from_landmarks!();
     cached_landscape!();
 
-    fn tangent(&self, x: Point) -> Tangent {
+    fn tangent(&self, x: Position) -> Tangent {
         match &self.slope {
             Some(slope) => Tangent { ln_density: self.ln_density_at(x), slope: slope(x.get()) },
             None => local::tangent(self.support, &self.breaks, x, |x| self.ln_density_at(x)),

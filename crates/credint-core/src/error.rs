@@ -17,9 +17,24 @@ pub enum Error {
         /// What it should have been.
         requirement: &'static str,
     },
-    /// The question has no answer, as with an improper density or an infinite expected loss.
+    /// The arguments do not fit together, as when their lengths differ or a count stands where a density must.
     #[error("{0}")]
-    NoAnswer(String),
+    Mismatch(String),
+    /// A prior, a posterior or a density has no finite integral, or the data do not determine a parameter.
+    #[error("{0}")]
+    Improper(String),
+    /// Nothing can meet what was stated, as with data that the prior rules out.
+    #[error("{0}")]
+    Impossible(String),
+    /// A function or an event has no value on part of the mass.
+    #[error("{0}")]
+    Undefined(String),
+    /// The expected loss is infinite, or has no minimum.
+    #[error("{0}")]
+    NoOptimum(String),
+    /// The job is past a stated limit of exact methods.
+    #[error("{0}")]
+    Limit(String),
     /// The result has no exact form here, though it can be simulated. It has both a density and a point mass, or
     /// too many values or turns to list.
     #[error(

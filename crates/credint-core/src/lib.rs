@@ -12,9 +12,9 @@ pub mod hpd;
 mod jet;
 mod mass;
 mod moments;
-pub mod numeric;
+mod numeric;
 mod pearson;
-mod point;
+mod position;
 mod region;
 mod rounded;
 #[cfg(feature = "rand")]
@@ -29,18 +29,26 @@ mod univariate;
 pub use adapter::{from_statrs, from_statrs_count};
 pub use compose::*;
 pub use enclosure::Enclosure;
-pub use error::{Brief, Error, Result, check};
+pub(crate) use error::{Brief, check};
+pub use error::{Error, Result};
 pub use family::*;
-pub use formula::Formula;
+pub use formula::{Formula, Parameters, Signature};
 pub use hpd::Landscape;
 pub use jet::Jet;
 pub use mass::Mass;
 pub use moments::{expect_function, ln_expect_exp};
-pub use point::Point;
+pub use position::Position;
 pub use region::{Interval, Piece, Region};
 pub use rounded::Rounded;
 pub use structure::{Joined, JointFunction, Part, SharedFunction, Structure};
 pub use summary::{Intervals, Modes, Summary};
 pub use support::{Kind, Support};
 pub use tails::{Tails, Tangent};
-pub use univariate::{Shared, Univariate};
+pub use univariate::{SharedUnivariate, Univariate};
+
+/// What the other credint crates build on. It is no part of this crate's interface, and changes freely.
+#[doc(hidden)]
+pub mod plumbing {
+    pub use crate::error::{Brief, check};
+    pub use crate::numeric::*;
+}

@@ -1,8 +1,9 @@
 //! Seeded simulation, for questions that have no exact answer.
 
+pub use rand::Rng;
 use rand::SeedableRng;
 
-use crate::{Error, Jet, LogAxis, Result, Shared, Transformed, Univariate};
+use crate::{Error, Jet, LogAxis, Result, SharedUnivariate, Transformed, Univariate};
 
 /// The random generator. It is a named algorithm, so a seed means the same on every machine.
 pub type Generator = rand::rngs::Xoshiro256PlusPlus;
@@ -15,7 +16,7 @@ impl Seed {
     /// The seed of stream number `index`.
     pub fn stream(self, index: usize) -> Self {
         let mut generator = Self(self.0 ^ (index as u64 + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15)).generator();
-        Self(rand::Rng::next_u64(&mut generator))
+        Self(generator.next_u64())
     }
 
     /// A generator that starts from this seed.
@@ -34,7 +35,7 @@ pub fn sample(distribution: &(impl Univariate + ?Sized), count: usize, seed: See
 ///
 /// Under a tiny shape many draws do, and would tie with each other. Each is drawn again from the distribution's own
 /// tail there, as a jet that holds the log of its distance from the bound.
-pub fn sharpen(distribution: &Shared, values: &[f64], seed: Seed) -> Result<Vec<(usize, Jet)>> {
+pub fn sharpen(distribution: &SharedUnivariate, values: &[f64], seed: Seed) -> Result<Vec<(usize, Jet)>> {
     let Some(axis) = LogAxis::of(distribution) else { return Ok(Vec::new()) };
     let [least, most] = axis.drawn_range();
     let mut generator = seed.generator();
@@ -96,7 +97,7 @@ pub trait Joint {
 
 pub(crate) fn draw<T, E: std::fmt::Display>(
     sampler: Result<impl rand::distr::Distribution<T>, E>,
-    generator: &mut Generator,
+    generator: &mut dyn Rng,
 ) -> Result<T> {
-    Ok(sampler.map_err(|error| Error::NoAnswer(format!("cannot simulate: {error}")))?.sample(generator))
+    Ok(sampler.map_err(|error| Error::Limit(format!("cannot simulate: {error}")))?.sample(generator))
 }

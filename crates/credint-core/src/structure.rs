@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use crate::{Jet, Shared, Univariate};
+use crate::{Jet, SharedUnivariate, Univariate};
 
 /// A function of one number that threads can share.
 pub type SharedFunction = Arc<dyn Fn(Jet) -> Jet + Send + Sync>;
@@ -20,7 +20,7 @@ pub enum Structure<'a> {
     /// A function of one distribution.
     Image {
         /// The distribution of the argument.
-        base: Shared,
+        base: SharedUnivariate,
         /// The function.
         f: SharedFunction,
     },
@@ -43,7 +43,7 @@ pub struct Joined {
 #[derive(Clone)]
 pub struct Part {
     /// Its marginal distribution.
-    pub distribution: Shared,
+    pub distribution: SharedUnivariate,
     /// Parts of different groups are independent. Those of one group share a joint posterior.
     pub group: usize,
 }
@@ -73,7 +73,7 @@ impl Structure<'_> {
 }
 
 /// The same distribution as a function of one that is not an image itself.
-pub(crate) fn flattened(base: Shared, f: SharedFunction) -> (Shared, SharedFunction) {
+pub(crate) fn flattened(base: SharedUnivariate, f: SharedFunction) -> (SharedUnivariate, SharedFunction) {
     match base.structure() {
         Structure::Image { base, f: inner } => flattened(base, Arc::new(move |x| f(inner(x)))),
         _ => (base.clone(), f),

@@ -46,7 +46,7 @@ impl Modes {
     }
 }
 
-/// Point estimates, spread and intervals.
+/// Position estimates, spread and intervals.
 ///
 /// ```
 /// # use credint_core::{Beta, Mass, Summary};

@@ -45,7 +45,7 @@ impl Support {
         self.kind == Kind::Continuous
     }
 
-    pub(crate) fn holds(self, x: crate::Point) -> bool {
+    pub(crate) fn holds(self, x: crate::Position) -> bool {
         x >= self.lower.into() && x <= self.upper.into()
     }
 }

@@ -87,7 +87,7 @@ impl Tails {
     /// The tails before, between and after consecutive masses, each summed from its own end.
     pub(crate) fn between_masses(masses: &[f64]) -> Vec<Self> {
         let mut tails = vec![Self { below: 0.0, above: 0.0 }; masses.len() + 1];
-        let (mut below, mut above) = (crate::Point::ZERO, crate::Point::ZERO);
+        let (mut below, mut above) = (crate::Position::ZERO, crate::Position::ZERO);
         for (i, j) in (0..masses.len()).zip((0..masses.len()).rev()) {
             (below, above) = (below + masses[i], above + masses[j]);
             (tails[i + 1].below, tails[j].above) = (below.get(), above.get());

@@ -1,16 +1,17 @@
 //! The one trait.
 
+use std::fmt;
 use std::sync::Arc;
 
 use crate::hpd::{self, Landscape};
 use crate::numeric::{expectation, invert, landmarks, local};
 use crate::{
-    Formula, Interval, Intervals, Kind, Mass, Modes, Point, Region, Result, Structure, Support, Tails,
-    Tangent, moments,
+    Brief, Formula, Interval, Intervals, Kind, Mass, Modes, Position, Region, Result, Structure, Support,
+    Tails, Tangent, moments,
 };
 
 /// A distribution of any type that threads can share.
-pub type Shared = Arc<dyn Univariate + Send + Sync>;
+pub type SharedUnivariate = Arc<dyn Univariate + Send + Sync>;
 
 /// A distribution of one number.
 ///
@@ -47,7 +48,7 @@ pub trait Univariate {
     }
 
     /// P(lower < X ≤ upper), accurate for narrow intervals too.
-    fn probability(&self, lower: Point, upper: Point) -> Result<f64> {
+    fn probability(&self, lower: Position, upper: Position) -> Result<f64> {
         expectation::probability(self, lower, upper)
     }
 
@@ -92,7 +93,7 @@ pub trait Univariate {
     }
 
     /// The expectation of `f`, which is smooth except at `kinks`. It is infinite or NaN where it diverges.
-    fn expect(&self, f: &dyn Fn(Point) -> f64, kinks: &[f64]) -> Result<f64> {
+    fn expect(&self, f: &dyn Fn(Position) -> f64, kinks: &[f64]) -> Result<f64> {
         expectation::expect(self, f, kinks)
     }
 
@@ -113,17 +114,17 @@ pub trait Univariate {
     }
 
     /// [`Self::ln_density`] at a position finer than a double.
-    fn ln_density_at(&self, x: Point) -> f64 {
+    fn ln_density_at(&self, x: Position) -> f64 {
         local::ln_density_near_bound(self.support(), x, |x| self.ln_density(x))
     }
 
     /// The log density and its derivative. The default differentiates numerically.
-    fn tangent(&self, x: Point) -> Tangent {
+    fn tangent(&self, x: Position) -> Tangent {
         local::tangent(self.support(), &self.breaks(), x, |x| self.ln_density_at(x))
     }
 
     /// Both tails at a position finer than a double.
-    fn tails(&self, x: Point) -> Tails {
+    fn tails(&self, x: Position) -> Tails {
         let support = self.support();
         if x < support.lower.into() {
             return Tails::BEFORE;
@@ -147,10 +148,36 @@ pub trait Univariate {
 
     /// One random value. The default inverts the cdf.
     #[cfg(feature = "rand")]
-    fn draw(&self, generator: &mut crate::simulate::Generator) -> Result<f64> {
+    fn draw(&self, generator: &mut dyn crate::simulate::Rng) -> Result<f64> {
         use rand::RngExt;
         self.quantile(generator.sample(rand::distr::Open01))
     }
+}
+
+impl fmt::Display for dyn Univariate + Send + Sync {
+    /// Its formula, or else its kind and range.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        describe(self, f)
+    }
+}
+
+impl fmt::Debug for dyn Univariate + Send + Sync {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        describe(self, f)
+    }
+}
+
+pub(crate) fn describe(distribution: &(impl Univariate + ?Sized), f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    if let Some(formula) = distribution.formula() {
+        return fmt::Display::fmt(&formula, f);
+    }
+    let Support { lower, upper, kind } = distribution.support();
+    let what = match kind {
+        Kind::Continuous => "a density",
+        Kind::Integer => "a count",
+        Kind::Empirical => "a list of values",
+    };
+    write!(f, "{what} from {} to {}", Brief(lower), Brief(upper))
 }
 
 macro_rules! forward {
@@ -161,7 +188,7 @@ macro_rules! forward {
             fn ln_density(&self, x: f64) -> f64 { (**self).ln_density(x) }
             fn cdf(&self, x: f64) -> f64 { (**self).cdf(x) }
             fn sf(&self, x: f64) -> f64 { (**self).sf(x) }
-            fn probability(&self, lower: Point, upper: Point) -> Result<f64> { (**self).probability(lower, upper) }
+            fn probability(&self, lower: Position, upper: Position) -> Result<f64> { (**self).probability(lower, upper) }
             fn quantile(&self, p: f64) -> Result<f64> { (**self).quantile(p) }
             fn upper_quantile(&self, p: f64) -> Result<f64> { (**self).upper_quantile(p) }
             fn equal_tailed(&self, mass: Mass) -> Result<Interval> { (**self).equal_tailed(mass) }
@@ -170,17 +197,17 @@ macro_rules! forward {
             fn modes(&self) -> Result<Modes> { (**self).modes() }
             fn mean(&self) -> Result<Option<f64>> { (**self).mean() }
             fn sd(&self) -> Result<Option<f64>> { (**self).sd() }
-            fn expect(&self, f: &dyn Fn(Point) -> f64, kinks: &[f64]) -> Result<f64> { (**self).expect(f, kinks) }
+            fn expect(&self, f: &dyn Fn(Position) -> f64, kinks: &[f64]) -> Result<f64> { (**self).expect(f, kinks) }
             fn landmarks(&self) -> Vec<f64> { (**self).landmarks() }
             fn breaks(&self) -> Vec<f64> { (**self).breaks() }
             fn landscape(&self) -> Result<Arc<Landscape>> { (**self).landscape() }
-            fn ln_density_at(&self, x: Point) -> f64 { (**self).ln_density_at(x) }
-            fn tangent(&self, x: Point) -> Tangent { (**self).tangent(x) }
-            fn tails(&self, x: Point) -> Tails { (**self).tails(x) }
+            fn ln_density_at(&self, x: Position) -> f64 { (**self).ln_density_at(x) }
+            fn tangent(&self, x: Position) -> Tangent { (**self).tangent(x) }
+            fn tails(&self, x: Position) -> Tails { (**self).tails(x) }
             fn structure(&self) -> Structure<'_> { (**self).structure() }
             fn formula(&self) -> Option<Formula> { (**self).formula() }
             #[cfg(feature = "rand")]
-            fn draw(&self, generator: &mut crate::simulate::Generator) -> Result<f64> { (**self).draw(generator) }
+            fn draw(&self, generator: &mut dyn crate::simulate::Rng) -> Result<f64> { (**self).draw(generator) }
         }
     )*};
 }

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use credint_core::Operation::{Difference, Product, Ratio, Sum};
 use credint_core::*;
 
-fn shared(built: Result<impl Univariate + Send + Sync + 'static>) -> Shared {
+fn shared(built: Result<impl Univariate + Send + Sync + 'static>) -> SharedUnivariate {
     Arc::new(built.unwrap())
 }
 
-fn numbers(distribution: &Shared) -> Vec<f64> {
+fn numbers(distribution: &SharedUnivariate) -> Vec<f64> {
     let summary = Summary::of(distribution, &[Mass::new(0.9).unwrap()]).unwrap();
     let intervals = summary.intervals[0]
         .hpd
@@ -26,7 +26,7 @@ fn numbers(distribution: &Shared) -> Vec<f64> {
 }
 
 #[track_caller]
-fn assert_same(found: Result<Shared>, expected: Result<impl Univariate + Send + Sync + 'static>) {
+fn assert_same(found: Result<SharedUnivariate>, expected: Result<impl Univariate + Send + Sync + 'static>) {
     let (found, expected) = (numbers(&found.unwrap()), numbers(&shared(expected)));
     let width = expected[1] - expected[0];
     let agrees = found.len() == expected.len()
@@ -101,13 +101,13 @@ fn a_pole_too_weak_for_doubles_is_not_the_mode() {
 fn truncations_and_densities() {
     let far = Truncated::new(Exponential::new(2.0).unwrap(), 1000.0, f64::INFINITY);
     assert_same(
-        far.map(|far| Arc::new(far) as Shared),
+        far.map(|far| Arc::new(far) as SharedUnivariate),
         Affine::new(Exponential::new(2.0).unwrap(), 1.0, 1000.0),
     );
     let arcsine = LogDensity::from_jets(|x| -0.5 * (x * (1.0 - x)).ln(), 0.0, 1.0, &[]);
-    assert_same(arcsine.map(|density| Arc::new(density) as Shared), Beta::new(0.5, 0.5));
+    assert_same(arcsine.map(|density| Arc::new(density) as SharedUnivariate), Beta::new(0.5, 0.5));
     let distant = LogDensity::new(|x| -0.5 * (x - 3e4).powi(2), f64::NEG_INFINITY, f64::INFINITY, &[]);
-    assert_same(distant.map(|density| Arc::new(density) as Shared), Normal::new(3e4, 1.0));
+    assert_same(distant.map(|density| Arc::new(density) as SharedUnivariate), Normal::new(3e4, 1.0));
     assert!(LogDensity::new(|x| -x.ln(), 1.0, f64::INFINITY, &[]).is_err());
 }
 
@@ -155,7 +155,7 @@ fn poles_share_a_mass_that_no_double_can_divide() {
     let (a, b) = (0.001, 0.002);
     let region = Beta::new(a, b).unwrap().hpd(Mass::new(0.1).unwrap()).unwrap();
     let ln_density = |i: usize, shape: f64| {
-        (shape - 1.0) / shape * ((region.pieces()[i].mass * shape).ln() + numeric::special::ln_beta(a, b))
+        (shape - 1.0) / shape * ((region.pieces()[i].mass * shape).ln() + plumbing::special::ln_beta(a, b))
     };
     assert!((region.pieces()[0].mass + region.pieces()[1].mass - 0.1).abs() < 1e-14, "{region:?}");
     assert!((ln_density(0, a) / ln_density(1, b) - 1.0).abs() < 1e-9, "{region:?}");

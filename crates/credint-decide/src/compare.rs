@@ -1,8 +1,8 @@
 //! Which of several arms is best, and what choosing each would cost.
 
 use credint_core::draws::{Chains, Probability};
-use credint_core::numeric::{Mesh, NODES, Nodes, gauss};
-use credint_core::{Atoms, Error, LogAxis, Point, Result, Tails, Univariate, check};
+use credint_core::plumbing::{Mesh, NODES, Nodes, check, gauss};
+use credint_core::{Atoms, Error, LogAxis, Position, Result, Tails, Univariate};
 
 /// A value that is less likely than this is left out, since each one splits the integrals.
 const LEAST_WEIGHT: f64 = 1e-40;
@@ -82,7 +82,7 @@ fn wins_and_losses(arms: &[&dyn Univariate], goal: Goal, wanted: Wanted) -> Resu
     values.sort_by(f64::total_cmp);
     values.dedup();
     if values.len().saturating_mul(count) > 10 * Atoms::MOST {
-        return Err(Error::NoAnswer(
+        return Err(Error::Limit(
             "the counts take too many values to compare exactly; simulate them instead".into(),
         ));
     }
@@ -110,7 +110,7 @@ fn wins_and_losses(arms: &[&dyn Univariate], goal: Goal, wanted: Wanted) -> Resu
 pub fn probability_above(first: &dyn Univariate, second: &dyn Univariate) -> Result<f64> {
     let arms = [first, second];
     if !arms.iter().all(|arm| arm.support().is_continuous()) {
-        return Err(Error::NoAnswer("counts can tie; `compare` shares their ties".into()));
+        return Err(Error::Mismatch("counts can tie; `compare` shares their ties".into()));
     }
     let wins = match wins_on_log_scale(&arms, Goal::Highest)? {
         Some(wins) => wins,
@@ -212,8 +212,8 @@ fn add_point_masses(
     let count = arms.len();
     let mut others = vec![Tails::BEFORE; count];
     for (i, &value) in values.iter().enumerate() {
-        let at = |x: Point| -> Vec<Tails> { arms.iter().map(|arm| goal.orient(arm.tails(x))).collect() };
-        let (before, after) = (at(Point::from(value).just_below()), at(value.into()));
+        let at = |x: Position| -> Vec<Tails> { arms.iter().map(|arm| goal.orient(arm.tails(x))).collect() };
+        let (before, after) = (at(Position::from(value).just_below()), at(value.into()));
         let worse = if goal == Goal::Highest { &before } else { &after };
         let mass =
             |k: usize| if arms[k].support().is_continuous() { 0.0 } else { arms[k].ln_density(value).exp() };

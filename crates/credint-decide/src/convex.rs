@@ -1,7 +1,7 @@
 //! The standard convex losses of d = estimate − truth.
 
-use credint_core::numeric::{Rising, find_root};
-use credint_core::{Formula, Point, Result, Univariate, check, ln_expect_exp};
+use credint_core::plumbing::{Rising, check, find_root};
+use credint_core::{Beta, Formula, Gamma, Normal, Position, Result, StudentT, Univariate, ln_expect_exp};
 
 use crate::loss::{Decision, Loss, infinite, settle, within_support};
 
@@ -27,7 +27,7 @@ fn expect_error(
     f: impl Fn(f64) -> f64,
 ) -> Result<f64> {
     let kinks: Vec<f64> = kinks.iter().map(|d| estimate - d).collect();
-    posterior.expect(&|truth| f(Point::from(estimate).minus(truth)), &kinks)
+    posterior.expect(&|truth| f(Position::from(estimate).minus(truth)), &kinks)
 }
 
 /// Where the expected slope of a loss is zero.
@@ -124,12 +124,14 @@ impl Loss for Linear {
 
 /// E max(side·(X − a), 0) for a Pearson density, where ∫(x − mean) f = −Q·f. Declines where the terms cancel.
 fn closed_form_excess(posterior: &dyn Univariate, a: f64, mean: f64, side: f64) -> Option<f64> {
-    let Formula::Family(name, parameters) = posterior.formula()? else { return None };
-    let q = match (name, &parameters[..]) {
-        ("normal", &[_, sd]) => sd * sd,
-        ("beta", &[alpha, beta]) => a * (1.0 - a) / (alpha + beta),
-        ("gamma", &[_, rate]) => a / rate,
-        ("t", &[df, location, scale]) => (df * scale * scale + (a - location).powi(2)) / (df - 1.0),
+    let Formula::Family(family, parameters) = posterior.formula()? else { return None };
+    let q = match (family, &parameters[..]) {
+        (Normal::SIGNATURE, &[_, sd]) => sd * sd,
+        (Beta::SIGNATURE, &[alpha, beta]) => a * (1.0 - a) / (alpha + beta),
+        (Gamma::SIGNATURE, &[_, rate]) => a / rate,
+        (StudentT::SIGNATURE, &[df, location, scale]) => {
+            (df * scale * scale + (a - location).powi(2)) / (df - 1.0)
+        }
         _ => return None,
     };
     let (first, tails) = (q * posterior.ln_density(a).exp(), posterior.tails(a.into()));
@@ -220,9 +222,9 @@ impl Linex {
     fn optimum(&self, posterior: &dyn Univariate) -> Result<(f64, f64)> {
         let (mean, c) = (finite_mean(posterior)?, self.c);
         let risk = match posterior.formula() {
-            Some(Formula::Family("normal", parameters)) => (c * parameters[1]).powi(2) / 2.0,
-            Some(Formula::Family("gamma", parameters)) if c <= -parameters[1] => f64::INFINITY,
-            Some(Formula::Family("gamma", parameters)) => {
+            Some(Formula::Family(Normal::SIGNATURE, parameters)) => (c * parameters[1]).powi(2) / 2.0,
+            Some(Formula::Family(Gamma::SIGNATURE, parameters)) if c <= -parameters[1] => f64::INFINITY,
+            Some(Formula::Family(Gamma::SIGNATURE, parameters)) => {
                 parameters[0] * exp_excess((c / parameters[1]).ln_1p())
             }
             _ => match ln_expect_exp(posterior, -c, mean)? {
@@ -277,7 +279,8 @@ impl Loss for Huber {
                 expect_error(posterior, estimate, &[-delta, delta], |error| error.clamp(-delta, delta))?;
             Ok(Rising {
                 value,
-                slope: posterior.probability(Point::sum(estimate, -delta), Point::sum(estimate, delta))?,
+                slope: posterior
+                    .probability(Position::sum(estimate, -delta), Position::sum(estimate, delta))?,
             })
         })?;
         settle(self, posterior, optimum)

@@ -52,7 +52,7 @@ impl<F: Fn(Jet, Jet) -> Jet> Loss for Custom<F> {
 }
 
 pub(crate) fn infinite(why: &str) -> Error {
-    Error::NoAnswer(format!("the expected loss is infinite for every estimate, because {why}"))
+    Error::NoOptimum(format!("the expected loss is infinite for every estimate, because {why}"))
 }
 
 /// The optimum of a convex loss lies among the posterior's values. Fails for one that does not, beyond rounding.

@@ -1,6 +1,6 @@
 //! A region of practical equivalence.
 
-use credint_core::{Interval, Point, Region, Result, Univariate};
+use credint_core::{Interval, Position, Region, Result, Univariate};
 
 /// Where an HPD region lies relative to a range of values that would make no practical difference.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -25,7 +25,8 @@ pub struct Rope {
 /// Compares a posterior and its `hpd` region with `range`.
 pub fn rope(posterior: &dyn Univariate, hpd: &Region, range: Interval) -> Result<Rope> {
     Ok(Rope {
-        probability: posterior.probability(Point::from(range.lower()).just_below(), range.upper().into())?,
+        probability: posterior
+            .probability(Position::from(range.lower()).just_below(), range.upper().into())?,
         verdict: Verdict::of(hpd, &[range]),
     })
 }

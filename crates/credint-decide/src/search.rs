@@ -128,7 +128,7 @@ fn scan(posterior: &dyn Univariate, risk: Risk<'_>) -> Result<Vec<(f64, f64)>> {
         {
             let further = whole(centre + 8.0 * (outer.0 - centre));
             if !(further.abs() < 1e150) || outer.1 == f64::NEG_INFINITY {
-                return Err(Error::NoAnswer(
+                return Err(Error::NoOptimum(
                     "the expected loss keeps falling as the estimate moves away, so it has no minimum".into(),
                 ));
             }
@@ -156,7 +156,7 @@ fn best_basin(scan: &[(f64, f64)], risk: Risk<'_>, is_count: bool) -> Result<Dec
     let far_out = scan[0].1.min(scan[scan.len() - 1].1);
     let is_lower = |risk: f64| risk < best.1 - LEVEL * best.1.abs().min(f64::MAX);
     if is_lower(far_out) && is_lower(risk(scan[0].0)?.min(risk(scan[scan.len() - 1].0)?)) {
-        return Err(Error::NoAnswer(
+        return Err(Error::NoOptimum(
             "the expected loss is least for an estimate without bound, so it has no minimum".into(),
         ));
     } else if !best.1.is_finite() {

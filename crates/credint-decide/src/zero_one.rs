@@ -2,8 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use credint_core::numeric::{Mesh, find_root};
-use credint_core::{Atoms, Error, Kind, Point, Result, Rounded, Univariate, check};
+use credint_core::plumbing::{Mesh, check, find_root};
+use credint_core::{Atoms, Error, Kind, Position, Result, Rounded, Univariate};
 
 use crate::{Decision, Loss};
 
@@ -20,10 +20,10 @@ impl ZeroOne {
     }
 
     /// The values that count as a hit, as (lower, upper]. For a count or a list, the ends are as on paper.
-    fn window(&self, posterior: &dyn Univariate, estimate: f64) -> (Point, Point) {
+    fn window(&self, posterior: &dyn Univariate, estimate: f64) -> (Position, Position) {
         let [lower, upper] =
             [-self.tolerance, self.tolerance].map(|offset| match posterior.support().is_continuous() {
-                true => Point::sum(estimate, offset),
+                true => Position::sum(estimate, offset),
                 false => (Rounded::from(estimate) + offset.into()).simplest().into(),
             });
         (lower.just_below(), upper)
@@ -61,8 +61,8 @@ impl ZeroOne {
         let loses = |centre: f64| {
             let (leaving, entering) =
                 if is_count { (centre.floor(), centre.floor() + 1.0) } else { (centre, centre) };
-            let gap = posterior.ln_density_at(Point::sum(leaving, -half))
-                - posterior.ln_density_at(Point::sum(entering, half));
+            let gap = posterior.ln_density_at(Position::sum(leaving, -half))
+                - posterior.ln_density_at(Position::sum(entering, half));
             if gap.is_nan() { 0.0 } else { gap }
         };
         let mut candidates: Vec<f64> = modes.into_iter().chain([median]).collect();
@@ -120,7 +120,7 @@ impl ZeroOne {
 
 /// `edge + offset`, rounded toward the edge. A window there must not miss a pole's last double, which can hold much.
 fn within_reach(edge: f64, offset: f64) -> f64 {
-    let exact = Point::sum(edge, offset);
+    let exact = Position::sum(edge, offset);
     match exact.rest() * offset < 0.0 {
         true if offset > 0.0 => exact.get().next_down(),
         true => exact.get().next_up(),

@@ -8,7 +8,8 @@ use std::sync::Arc;
 
 use angles::Circle;
 use credint_core::draws::{Chains, Draws, HpdRule};
-use credint_core::{Brief, Jet, Joined, Part, Rounded};
+use credint_core::plumbing::Brief;
+use credint_core::{Jet, Joined, Part, Rounded};
 
 use crate::error::{Result, refuse};
 use crate::syntax::Term;

@@ -1,6 +1,6 @@
 //! Reading whole columns into memory, for draws and regressions.
 
-use credint_core::check;
+use credint_core::plumbing::check;
 use indexmap::IndexSet;
 
 use super::column::{Column, Label, Skipped};

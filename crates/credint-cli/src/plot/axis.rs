@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use credint_core::Brief;
+use credint_core::plumbing::Brief;
 use kuva::TickFormat;
 
 #[derive(Clone, Copy)]

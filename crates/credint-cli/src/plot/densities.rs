@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use credint_core::{Brief, Intervals, Region, Shared, Summary};
+use credint_core::plumbing::Brief;
+use credint_core::{Intervals, Region, SharedUnivariate, Summary};
 
 use super::curve::{Outline, Window};
 use super::figure::{BLUE, Dash, Figure, GREY, INK, LILAC, Marker, PALE, PURPLE, Panel, RED, SERIES, Style};
@@ -20,7 +21,7 @@ const LANE: f64 = 0.075;
 struct Shown<'a> {
     row: &'a Row,
     summary: &'a Summary,
-    distribution: Shared,
+    distribution: SharedUnivariate,
 }
 
 impl<'a> Shown<'a> {
@@ -29,7 +30,7 @@ impl<'a> Shown<'a> {
             Some(exact) => Some(exact.clone()),
             None => {
                 let column = report.questions.settings.simulation.alone(&row.posterior)?;
-                column.distribution(&column.values()?).map(|draws| Arc::new(draws) as Shared)
+                column.distribution(&column.values()?).map(|draws| Arc::new(draws) as SharedUnivariate)
             }
         };
         let both = row.summary.as_ref().zip(distribution);
@@ -91,7 +92,7 @@ fn threshold(shown: &Shown<'_>, region: &Region) -> Option<f64> {
 fn detailed(
     shown: &Shown<'_>,
     window: Window,
-    others: &[(&str, &'static str, Dash, &Shared)],
+    others: &[(&str, &'static str, Dash, &SharedUnivariate)],
     x_label: &str,
     note: &mut Option<String>,
 ) -> Panel {

@@ -1,7 +1,7 @@
 //! Events about one posterior.
 
 use credint_core::draws::Probability;
-use credint_core::{Interval, Jet, Point, Rounded, Univariate, probability_where};
+use credint_core::{Interval, Jet, Position, Rounded, Univariate, probability_where};
 
 use crate::column::Column;
 use crate::error::{Result, refuse};
@@ -58,15 +58,15 @@ pub fn within(range: Interval) -> Term {
 }
 
 /// The event as (lower, upper], if it only sets bounds on the variable itself.
-fn bounds(event: &Term) -> Option<(Point, Point)> {
+fn bounds(event: &Term) -> Option<(Position, Position)> {
     let Term::Binary(operator, left, right) = event else { return None };
     let (end, is_mirrored) = match (&**left, &**right) {
         _ if *operator == Operator::And => {
             let (a, b) = (bounds(left)?, bounds(right)?);
             return Some((if a.0 > b.0 { a.0 } else { b.0 }, if a.1 < b.1 { a.1 } else { b.1 }));
         }
-        (Term::Variable(_), Term::Constant(end)) if !end.is_nan() => (Point::from(*end), false),
-        (Term::Constant(end), Term::Variable(_)) if !end.is_nan() => (Point::from(*end), true),
+        (Term::Variable(_), Term::Constant(end)) if !end.is_nan() => (Position::from(*end), false),
+        (Term::Constant(end), Term::Variable(_)) if !end.is_nan() => (Position::from(*end), true),
         _ => return None,
     };
     let (least, most) = (f64::NEG_INFINITY.into(), f64::INFINITY.into());
@@ -85,10 +85,10 @@ pub fn exactly(distribution: &dyn Univariate, event: &Term) -> credint_core::Res
     let is_continuous = distribution.support().is_continuous();
     if let Some((lower, upper)) = bounds(event) {
         // A density has no mass at an end, so whether that is included is of no account.
-        let end = |x: Point| match is_continuous {
+        let end = |x: Position| match is_continuous {
             true => x.get().into(),
             false => {
-                let on_paper = Point::from(Rounded::from(x.get()).simplest());
+                let on_paper = Position::from(Rounded::from(x.get()).simplest());
                 if x.rest() < 0.0 { on_paper.just_below() } else { on_paper }
             }
         };
@@ -104,7 +104,7 @@ pub fn exactly(distribution: &dyn Univariate, event: &Term) -> credint_core::Res
     let margins: Vec<_> = event.parts().filter_map(margin).collect();
     let margins: Vec<&dyn Fn(Jet) -> Jet> = margins.iter().map(|margin| margin as _).collect();
     // A count's ties are decided as on paper, where 0.1 * 3 is 0.3.
-    let value = |x: Point| {
+    let value = |x: Position| {
         if is_continuous { event.at(Jet::from(x)).get() } else { event.at(Rounded::from(x.get())).get() }
     };
     probability_where(distribution, &margins, &|x| {

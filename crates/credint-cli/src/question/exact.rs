@@ -4,7 +4,8 @@
 use std::sync::Arc;
 
 use credint_core::{
-    Affine, Atoms, Formula, Jet, Operation, Point, Result, Rounded, Shared, Univariate, combine, transform,
+    Affine, Atoms, Formula, Jet, Operation, Position, Result, Rounded, SharedUnivariate, Univariate, combine,
+    transform,
 };
 use credint_decide::probability_above;
 
@@ -13,7 +14,7 @@ use crate::posterior::Posterior;
 use crate::syntax::{Function, Operator, Precision, Term, formula_text};
 
 /// The distribution of `term` of `base`. With its `text`, the result can be printed and read back.
-pub fn apply(base: Shared, term: &Term, text: Option<&str>) -> Result<Shared> {
+pub fn apply(base: SharedUnivariate, term: &Term, text: Option<&str>) -> Result<SharedUnivariate> {
     if let Term::Variable(_) = term {
         return Ok(base);
     }
@@ -38,7 +39,7 @@ fn on_paper(term: &Term, x: Jet) -> Jet {
     /// With more error than this, doubles have cancelled, and the jet's finer value is the better one.
     const MOST_ERROR: f64 = 1e-9;
     let (jet, rounded) = (term.at(x), term.at(Rounded::from(x.get())));
-    let correction = Point::from(rounded.simplest()) - jet.point();
+    let correction = Position::from(rounded.simplest()) - jet.position();
     let is_sound = correction.get().is_normal() && rounded.error() <= MOST_ERROR * (1.0 + jet.get().abs());
     if is_sound { jet + correction } else { jet }
 }
@@ -70,9 +71,10 @@ const INNER: Term = Term::Variable(usize::MAX);
 /// One distribution, and the function of it that equals `term`, whose variables are positions in `posteriors`.
 ///
 /// None where there is no such pair, and the answer needs draws.
-pub fn reduce(term: &Term, posteriors: &[Posterior]) -> Result<Option<(Shared, Term)>> {
+pub fn reduce(term: &Term, posteriors: &[Posterior]) -> Result<Option<(SharedUnivariate, Term)>> {
     let variables = term.variables();
-    let exact: Option<Vec<&Shared>> = variables.iter().map(|&index| posteriors[index].exact()).collect();
+    let exact: Option<Vec<&SharedUnivariate>> =
+        variables.iter().map(|&index| posteriors[index].exact()).collect();
     match (&variables[..], exact.as_deref()) {
         (_, Some(&[only])) => Ok(Some((only.clone(), term.clone()))),
         (&[a, b], Some(&[first, second])) if posteriors[a].link.stream != posteriors[b].link.stream => {
@@ -141,7 +143,7 @@ pub fn probability(event: &Term, posteriors: &[Posterior]) -> Result<Option<f64>
 }
 
 /// The higher and the lower side of an event such as `B > 1.1*A`, if they are independent densities.
-fn ordered_densities(event: &Term, posteriors: &[Posterior]) -> Result<Option<[Shared; 2]>> {
+fn ordered_densities(event: &Term, posteriors: &[Posterior]) -> Result<Option<[SharedUnivariate; 2]>> {
     let (higher, lower) = match event {
         Term::Binary(Operator::Greater | Operator::AtLeast, left, right) => (left, right),
         Term::Binary(Operator::Less | Operator::AtMost, left, right) => (right, left),

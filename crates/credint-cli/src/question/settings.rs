@@ -1,7 +1,8 @@
 //! The options that every command shares.
 
+use credint_core::Mass;
+use credint_core::plumbing::check;
 use credint_core::simulate::Seed;
-use credint_core::{Mass, check};
 
 use super::Simulation;
 use crate::args::{Format, Output};

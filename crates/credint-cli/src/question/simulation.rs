@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use credint_core::draws::{Chains, HpdRule};
 use credint_core::simulate::{Seed, sample, sharpen};
-use credint_core::{Part, Shared};
+use credint_core::{Part, SharedUnivariate};
 
 use crate::batch;
 use crate::column::{Column, Input};
@@ -30,7 +30,12 @@ impl Simulation {
     }
 
     /// `values` are drawn from `distribution`, and have not yet been transformed.
-    fn finish(self, posterior: &Posterior, distribution: &Shared, values: Vec<f64>) -> Result<Column> {
+    fn finish(
+        self,
+        posterior: &Posterior,
+        distribution: &SharedUnivariate,
+        values: Vec<f64>,
+    ) -> Result<Column> {
         let input = Input {
             sharpened: sharpen(distribution, &values, self.seed_of(posterior).stream(0))?,
             source: Some(Part { distribution: distribution.clone(), group: posterior.link.stream }),
@@ -79,7 +84,7 @@ impl Simulation {
 }
 
 /// The distribution that a posterior's draws come from.
-fn before_transform(posterior: &Posterior) -> Result<&Shared> {
+fn before_transform(posterior: &Posterior) -> Result<&SharedUnivariate> {
     match (&posterior.body, &posterior.link.then) {
         (Body::Missing(error), _) => Err(posterior.blame(error.clone())),
         (_, Some((_, distribution))) | (Body::Distribution(distribution), _) => Ok(distribution),

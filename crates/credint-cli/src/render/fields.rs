@@ -1,6 +1,7 @@
 //! The answers about one posterior as labelled text, for a list or for a row of a table.
 
-use credint_core::{Brief, Interval, Intervals};
+use credint_core::plumbing::Brief;
+use credint_core::{Interval, Intervals};
 
 use super::number::{self, Digits, percent};
 use super::plain;

@@ -1,7 +1,8 @@
 //! Numbers for people: no more digits than mean something.
 
+use credint_core::Mass;
 use credint_core::draws::{Bound, Probability};
-use credint_core::{Brief, Mass};
+use credint_core::plumbing::Brief;
 
 /// How numbers on one scale are rounded.
 #[derive(Debug, Clone, Copy, Default)]

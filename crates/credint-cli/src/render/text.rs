@@ -1,6 +1,6 @@
 //! Text for people: a list for one posterior, and a table for several.
 
-use credint_core::Brief;
+use credint_core::plumbing::Brief;
 use credint_decide::Goal;
 
 use super::fields::{self, Field};

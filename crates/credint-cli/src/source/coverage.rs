@@ -2,7 +2,8 @@
 
 use credint_conjugate::coverage::{CountStudy, NormalStudy, Study, Truth};
 use credint_conjugate::{Counts, KnownSd, Model, Prior, Trials};
-use credint_core::{Brief, Mass};
+use credint_core::Mass;
+use credint_core::plumbing::Brief;
 
 use super::priors::{Chosen, choose};
 use super::update::{JEFFREYS_OF_A_MEAN, JEFFREYS_OF_A_POISSON_RATE};

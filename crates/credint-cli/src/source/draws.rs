@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use credint_core::Brief;
 use credint_core::draws::{Chains, HpdRule};
+use credint_core::plumbing::Brief;
 
 use super::Source;
 use crate::args::{self, HpdChoice};

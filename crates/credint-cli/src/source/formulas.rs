@@ -1,7 +1,7 @@
 //! `summary` and `prior`: distributions that are written out, or found from beliefs.
 
 use credint_conjugate::elicit::{Belief, Family, elicit};
-use credint_core::Brief;
+use credint_core::plumbing::Brief;
 
 use super::Source;
 use crate::args::{self, FamilyName};

@@ -1,7 +1,8 @@
 //! What `--prior` says, for a model with one parameter.
 
 use credint_conjugate::{Model, Prior};
-use credint_core::{Brief, Shared};
+use credint_core::SharedUnivariate;
+use credint_core::plumbing::Brief;
 
 use crate::error::{Error, Result, refuse};
 use crate::posterior::Method;
@@ -35,7 +36,7 @@ impl PriorNote {
     }
 
     /// `origin` says where the distribution came from, if the user did not write it.
-    pub fn of(distribution: Shared, origin: Option<&str>) -> Self {
+    pub fn of(distribution: SharedUnivariate, origin: Option<&str>) -> Self {
         let text = |precision| {
             distribution.formula().map_or(String::new(), |formula| formula_text(&formula, precision))
         };

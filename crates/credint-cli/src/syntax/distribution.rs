@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use credint_core::plumbing::{Brief, check};
 use credint_core::*;
 use statrs::distribution as rare;
 
@@ -54,7 +55,7 @@ const FAMILIES: &[(&[&str], &[Parameter])] = &[
 ];
 
 /// A distribution, and whether it is in closed form or needs quadrature.
-pub fn distribution(text: &str) -> Result<(Shared, Method)> {
+pub fn distribution(text: &str) -> Result<(SharedUnivariate, Method)> {
     let syntax = Syntax::parse(text)?;
     let mut reader = Reader { syntax: &syntax, method: Method::Exact };
     Ok((reader.distribution(&syntax.root)?, reader.method))
@@ -146,7 +147,7 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn distribution(&mut self, tree: &Tree) -> Result<Shared> {
+    fn distribution(&mut self, tree: &Tree) -> Result<SharedUnivariate> {
         let syntax = self.syntax;
         let (called, given) = match (&tree.node, &components(syntax, tree)?[..]) {
             (Node::Call(name, given), _) => (name, &given[..]),
@@ -209,7 +210,7 @@ impl Reader<'_> {
         needs_log: bool,
         arguments: &Arguments<'_>,
         hints: &[(Option<String>, Tree)],
-    ) -> Result<Shared> {
+    ) -> Result<SharedUnivariate> {
         self.method = Method::Quadrature;
         let term = self.syntax.function_of(arguments.tree(0)?, &["x"])?;
         let hints: Vec<f64> =
@@ -243,14 +244,14 @@ impl Reader<'_> {
         }
     }
 
-    fn family(&self, name: &str, arguments: &Arguments<'_>) -> Result<Shared> {
+    fn family(&self, name: &str, arguments: &Arguments<'_>) -> Result<SharedUnivariate> {
         fn shared(
             built: credint_core::Result<impl Univariate + Send + Sync + 'static>,
-        ) -> credint_core::Result<Shared> {
+        ) -> credint_core::Result<SharedUnivariate> {
             Ok(Arc::new(built?))
         }
         let refused =
-            |error: &dyn std::error::Error| credint_core::Error::NoAnswer(error.to_string().to_lowercase());
+            |error: &dyn std::error::Error| credint_core::Error::Mismatch(error.to_string().to_lowercase());
         let (number, number_or) =
             (|index| arguments.number(index), |index, default| arguments.number_or(index, default));
         let positive = |name, value| arguments.check(check::positive(name, value));

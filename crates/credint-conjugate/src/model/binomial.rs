@@ -1,7 +1,9 @@
 use std::sync::Arc;
 
+use credint_core::plumbing::{Brief, check};
 use credint_core::{
-    Beta, BetaBinomial, Binomial, Brief, Error, Point, Result, Shared, Support, Tangent, Univariate, check,
+    Beta, BetaBinomial, Binomial, Error, Position, Result, SharedUnivariate, Signature, Support, Tangent,
+    Uniform, Univariate,
 };
 
 use super::{CountModel, Model, Scatter};
@@ -57,7 +59,7 @@ impl Model for Trials {
 
     const RANGE: Support = Support::UNIT;
 
-    fn ln_likelihood(&self, p: Point) -> Tangent {
+    fn ln_likelihood(&self, p: Position) -> Tangent {
         let tangent = self.under_flat().map_or(Tangent::OUTSIDE, |scaled| scaled.tangent(p));
         Tangent { ln_density: tangent.ln_density - self.trials.ln_1p(), ..tangent }
     }
@@ -74,15 +76,15 @@ impl Model for Trials {
         Some([Beta::new(0.5, 0.5).ok()?, Beta::new(1.0, 1.0).ok()?])
     }
 
-    fn recognise(name: &str, parameters: &[f64]) -> Option<Beta> {
-        match (name, parameters) {
-            ("beta", &[a, b]) => Beta::new(a, b).ok(),
-            ("uniform", [0.0, 1.0]) => Beta::new(1.0, 1.0).ok(),
+    fn recognise(family: &Signature, parameters: &[f64]) -> Option<Beta> {
+        match (family, parameters) {
+            (Beta::SIGNATURE, &[a, b]) => Beta::new(a, b).ok(),
+            (Uniform::SIGNATURE, [0.0, 1.0]) => Beta::new(1.0, 1.0).ok(),
             _ => None,
         }
     }
 
-    fn predictive(&self, posterior: &Beta, size: f64) -> Result<Shared> {
+    fn predictive(&self, posterior: &Beta, size: f64) -> Result<SharedUnivariate> {
         Ok(Arc::new(BetaBinomial::new(
             check::count("the number of new trials", size)?,
             posterior.a(),
@@ -90,7 +92,7 @@ impl Model for Trials {
         )?))
     }
 
-    fn predictive_by_quadrature(&self, posterior: Shared, size: f64) -> Result<Shared> {
+    fn predictive_by_quadrature(&self, posterior: SharedUnivariate, size: f64) -> Result<SharedUnivariate> {
         CountToCome::<Self>::shared(posterior, check::count("the number of new trials", size)?)
     }
 }
@@ -98,7 +100,7 @@ impl Model for Trials {
 #[cold]
 fn too_many(successes: f64, trials: f64) -> Error {
     let unit = if trials == 1.0 { "trial" } else { "trials" };
-    Error::NoAnswer(format!("{} successes cannot come from {} {unit}", Brief(successes), Brief(trials)))
+    Error::Impossible(format!("{} successes cannot come from {} {unit}", Brief(successes), Brief(trials)))
 }
 
 impl CountModel for Trials {
@@ -119,7 +121,7 @@ impl CountModel for Trials {
         (self.successes, self.trials)
     }
 
-    fn count_given(p: f64, size: f64) -> Result<Shared> {
+    fn count_given(p: f64, size: f64) -> Result<SharedUnivariate> {
         Ok(Arc::new(Binomial::new(size, p)?))
     }
 

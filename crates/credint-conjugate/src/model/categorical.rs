@@ -1,7 +1,10 @@
 use std::sync::Arc;
 
+use credint_core::plumbing::check;
 use credint_core::simulate::Generator;
-use credint_core::{Beta, BetaBinomial, Binomial, Error, Gamma, Result, Shared, Uniform, Univariate, check};
+use credint_core::{
+    Beta, BetaBinomial, Binomial, Error, Gamma, Result, SharedUnivariate, Uniform, Univariate,
+};
 
 use super::Multivariate;
 use crate::{Conjugate, Statistic};
@@ -65,7 +68,7 @@ impl Dirichlet {
     fn check_fits(&self, data: &Tally) -> Result<()> {
         match (self.shapes.len(), data.counts.len()) {
             (prior, data) if prior != data => {
-                Err(Error::NoAnswer(format!("the prior has {prior} categories, but the data have {data}")))
+                Err(Error::Mismatch(format!("the prior has {prior} categories, but the data have {data}")))
             }
             _ => Ok(()),
         }
@@ -105,15 +108,17 @@ impl Multivariate for Dirichlet {
         self.shapes.len()
     }
 
-    fn marginal(&self, part: usize) -> Result<Shared> {
+    fn marginal(&self, part: usize) -> Result<SharedUnivariate> {
         check::that(part < self.parts(), "the part", part as f64, "one of the categories")?;
         Ok(Arc::new(Beta::new(self.shapes[part], self.others(part))?))
     }
 
-    fn predictives(&self, size: f64) -> Result<Vec<Shared>> {
+    fn predictives(&self, size: f64) -> Result<Vec<SharedUnivariate>> {
         let size = check::count("the number of new trials", size)?;
         (0..self.parts())
-            .map(|i| Ok(Arc::new(BetaBinomial::new(size, self.shapes[i], self.others(i))?) as Shared))
+            .map(|i| {
+                Ok(Arc::new(BetaBinomial::new(size, self.shapes[i], self.others(i))?) as SharedUnivariate)
+            })
             .collect()
     }
 
@@ -133,7 +138,7 @@ impl Multivariate for Dirichlet {
                 (Gamma::new(shape + 1.0, 1.0)?.draw(generator)?, Uniform::new(0.0, 1.0)?.draw(generator)?);
             into.push(boosted.ln() + uniform.ln() / shape);
         }
-        let total = credint_core::numeric::special::ln_sum_exp(into.iter().copied());
+        let total = credint_core::plumbing::special::ln_sum_exp(into.iter().copied());
         into.iter_mut().for_each(|share| *share = (*share - total).exp());
         Ok(())
     }

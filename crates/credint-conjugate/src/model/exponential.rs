@@ -1,8 +1,10 @@
 use std::sync::Arc;
 
-use credint_core::numeric::special::ln_gamma;
+use credint_core::plumbing::check;
+use credint_core::plumbing::special::ln_gamma;
 use credint_core::{
-    BetaPrime, Gamma, Operation, Point, Result, Shared, Support, Tangent, Univariate, check, combine,
+    BetaPrime, Gamma, Operation, Position, Result, SharedUnivariate, Signature, Support, Tangent, Univariate,
+    combine,
 };
 
 use super::{Model, improper, ln_evidence_at, new_values};
@@ -53,9 +55,9 @@ impl Model for Lifetimes {
 
     const RANGE: Support = Support::POSITIVE;
 
-    fn ln_likelihood(&self, rate: Point) -> Tangent {
+    fn ln_likelihood(&self, rate: Position) -> Tangent {
         let Ok(scaled) = self.under_flat() else {
-            let ln_density = credint_core::numeric::special::times_ln(self.events, rate.ln());
+            let ln_density = credint_core::plumbing::special::times_ln(self.events, rate.ln());
             return Tangent { ln_density, slope: self.events / rate.get() };
         };
         let tangent = scaled.tangent(rate);
@@ -80,15 +82,15 @@ impl Model for Lifetimes {
         Gamma::new(self.events, self.under_flat()?.rate())
     }
 
-    fn recognise(name: &str, parameters: &[f64]) -> Option<Gamma> {
-        super::poisson::recognise_gamma(name, parameters)
+    fn recognise(family: &Signature, parameters: &[f64]) -> Option<Gamma> {
+        super::poisson::recognise_gamma(family, parameters)
     }
 
-    fn predictive(&self, posterior: &Gamma, size: f64) -> Result<Shared> {
+    fn predictive(&self, posterior: &Gamma, size: f64) -> Result<SharedUnivariate> {
         Ok(Arc::new(BetaPrime::with_scale(new_values(size)?, posterior.shape(), posterior.rate() / size)?))
     }
 
-    fn predictive_by_quadrature(&self, posterior: Shared, size: f64) -> Result<Shared> {
+    fn predictive_by_quadrature(&self, posterior: SharedUnivariate, size: f64) -> Result<SharedUnivariate> {
         combine(Arc::new(Gamma::new(new_values(size)?, size)?), Operation::Ratio, posterior)
     }
 }

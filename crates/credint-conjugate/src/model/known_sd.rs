@@ -1,7 +1,9 @@
 use std::sync::Arc;
 
+use credint_core::plumbing::check;
 use credint_core::{
-    Error, Normal, Operation, Point, Result, Shared, Support, Tangent, Univariate, check, combine,
+    Error, Normal, Operation, Position, Result, SharedUnivariate, Signature, Support, Tangent, Univariate,
+    combine,
 };
 
 use super::{Model, Sample, excess, new_values};
@@ -39,7 +41,7 @@ impl KnownSd {
     /// The sd of the mean of `size` new values.
     fn new_error(&self, size: f64) -> Result<f64> {
         let differ =
-            || Error::NoAnswer("the values have different known sds, so a new one's is unknown".into());
+            || Error::Mismatch("the values have different known sds, so a new one's is unknown".into());
         Ok(self.sd().ok_or_else(differ)? / new_values(size)?.sqrt())
     }
 
@@ -85,7 +87,7 @@ impl Model for KnownSd {
 
     const RANGE: Support = Support::REAL;
 
-    fn ln_likelihood(&self, mean: Point) -> Tangent {
+    fn ln_likelihood(&self, mean: Position) -> Tangent {
         self.under_flat().map_or(Tangent::OUTSIDE, |likelihood| likelihood.tangent(mean))
     }
 
@@ -97,15 +99,19 @@ impl Model for KnownSd {
         self.under_flat()
     }
 
-    fn recognise(name: &str, parameters: &[f64]) -> Option<Normal> {
-        if let ("normal", &[mean, sd]) = (name, parameters) { Normal::new(mean, sd).ok() } else { None }
+    fn recognise(family: &Signature, parameters: &[f64]) -> Option<Normal> {
+        if let (Normal::SIGNATURE, &[mean, sd]) = (family, parameters) {
+            Normal::new(mean, sd).ok()
+        } else {
+            None
+        }
     }
 
-    fn predictive(&self, posterior: &Normal, size: f64) -> Result<Shared> {
+    fn predictive(&self, posterior: &Normal, size: f64) -> Result<SharedUnivariate> {
         Ok(Arc::new(Normal::new(posterior.location(), posterior.scale().hypot(self.new_error(size)?))?))
     }
 
-    fn predictive_by_quadrature(&self, posterior: Shared, size: f64) -> Result<Shared> {
+    fn predictive_by_quadrature(&self, posterior: SharedUnivariate, size: f64) -> Result<SharedUnivariate> {
         combine(Arc::new(Normal::new(0.0, self.new_error(size)?)?), Operation::Sum, posterior)
     }
 }

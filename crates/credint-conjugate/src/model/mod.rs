@@ -11,7 +11,7 @@ mod uniform;
 pub use binomial::Trials;
 pub use categorical::{Dirichlet, Tally};
 use credint_core::simulate::Joint;
-use credint_core::{Error, Point, Result, Shared, Support, Tangent, Univariate};
+use credint_core::{Error, Position, Result, SharedUnivariate, Signature, Support, Tangent, Univariate};
 pub use exponential::Lifetimes;
 pub use known_sd::KnownSd;
 pub use normal::{NormalInverseGamma, Sample};
@@ -29,7 +29,7 @@ pub trait Model: Statistic {
     const RANGE: Support;
 
     /// The log likelihood and its slope.
-    fn ln_likelihood(&self, parameter: Point) -> Tangent;
+    fn ln_likelihood(&self, parameter: Position) -> Tangent;
 
     /// The posterior under a flat prior. Fails if it is improper.
     fn under_flat(&self) -> Result<Self::Family>;
@@ -43,13 +43,13 @@ pub trait Model: Statistic {
     }
 
     /// The member of the conjugate family that a named family with these parameters is, if any.
-    fn recognise(name: &str, parameters: &[f64]) -> Option<Self::Family>;
+    fn recognise(family: &Signature, parameters: &[f64]) -> Option<Self::Family>;
 
     /// The posterior predictive for a new sample of this size.
-    fn predictive(&self, posterior: &Self::Family, size: f64) -> Result<Shared>;
+    fn predictive(&self, posterior: &Self::Family, size: f64) -> Result<SharedUnivariate>;
 
     /// The same for any posterior.
-    fn predictive_by_quadrature(&self, posterior: Shared, size: f64) -> Result<Shared>;
+    fn predictive_by_quadrature(&self, posterior: SharedUnivariate, size: f64) -> Result<SharedUnivariate>;
 
     /// The parameters that these data leave possible.
     fn possible_range(&self) -> Support {
@@ -74,7 +74,7 @@ pub trait CountModel: Model {
     fn totals(&self) -> (f64, f64);
 
     /// The count's distribution at a known parameter.
-    fn count_given(parameter: f64, size: f64) -> Result<Shared>;
+    fn count_given(parameter: f64, size: f64) -> Result<SharedUnivariate>;
 
     /// The variance of the count for each unit of size.
     fn unit_variance(parameter: f64) -> f64;
@@ -98,10 +98,10 @@ pub trait Multivariate: Clone + Send + Sync + 'static {
     fn parts(&self) -> usize;
 
     /// One parameter's distribution.
-    fn marginal(&self, part: usize) -> Result<Shared>;
+    fn marginal(&self, part: usize) -> Result<SharedUnivariate>;
 
     /// The posterior predictive of each thing observed in a new sample of this size.
-    fn predictives(&self, size: f64) -> Result<Vec<Shared>>;
+    fn predictives(&self, size: f64) -> Result<Vec<SharedUnivariate>>;
 
     /// One joint draw of the parameters, or with a `size` of the things observed next.
     fn draw(
@@ -114,7 +114,7 @@ pub trait Multivariate: Clone + Send + Sync + 'static {
 
 impl<P: Multivariate> Blend<P> {
     /// The distribution of each parameter, or with a `size` of each thing observed next.
-    pub fn marginals(&self, size: Option<f64>) -> Result<Vec<Shared>> {
+    pub fn marginals(&self, size: Option<f64>) -> Result<Vec<SharedUnivariate>> {
         let of_part = |part: &P| match size {
             Some(size) => part.predictives(size),
             None => (0..part.parts()).map(|i| part.marginal(i)).collect(),
@@ -138,7 +138,7 @@ impl<P: Multivariate> Blend<P> {
     pub fn ln_bayes_factor(&self, posterior: &Self, part: usize, null: f64) -> Result<f64> {
         let height = |blend: &Self| Ok(blend.mixture_of(|each| each.marginal(part))?.ln_density(null));
         let prior = height(self)?;
-        credint_core::check::that(
+        credint_core::plumbing::check::that(
             f64::is_finite(prior),
             "the null value",
             null,
@@ -172,17 +172,17 @@ impl<P: Multivariate> Joint for JointOf<P> {
 }
 
 /// By Bayes' rule at the posterior's centre, where all three densities are accurate at any sample size.
-fn ln_evidence_at<M: Model>(centre: Point, prior: &M::Family, posterior: &M::Family, data: &M) -> f64 {
+fn ln_evidence_at<M: Model>(centre: Position, prior: &M::Family, posterior: &M::Family, data: &M) -> f64 {
     data.ln_likelihood(centre).ln_density + prior.ln_density_at(centre) - posterior.ln_density_at(centre)
 }
 
 fn improper(remedy: &str) -> Error {
-    Error::NoAnswer(format!("the posterior is improper: {remedy}, or a proper prior"))
+    Error::Improper(format!("the posterior is improper: {remedy}, or a proper prior"))
 }
 
 fn new_values(size: f64) -> Result<f64> {
     let is_valid = size >= 1.0 && size.fract() == 0.0;
-    credint_core::check::that(is_valid, "the number of new values", size, "a whole number from 1")
+    credint_core::plumbing::check::that(is_valid, "the number of new values", size, "a whole number from 1")
 }
 
 /// What Pearson's test of one common rate needs, beyond the totals.

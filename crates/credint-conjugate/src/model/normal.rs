@@ -1,9 +1,10 @@
 use std::sync::Arc;
 
-use credint_core::numeric::special::ln_rising_excess;
+use credint_core::plumbing::check;
+use credint_core::plumbing::special::ln_rising_excess;
 use credint_core::simulate::Generator;
 use credint_core::{
-    InverseGamma, Normal, Point, Result, RootInverseGamma, Shared, StudentT, Univariate, check,
+    InverseGamma, Normal, Position, Result, RootInverseGamma, SharedUnivariate, StudentT, Univariate,
 };
 
 use super::{Multivariate, improper, new_values};
@@ -15,7 +16,7 @@ use crate::{Conjugate, Statistic};
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Sample {
     size: f64,
-    mean: Point,
+    mean: Position,
     /// The sum of squares about the mean, or NaN if it was not given.
     squares: f64,
 }
@@ -106,7 +107,7 @@ impl NormalInverseGamma {
     }
 
     /// The t of a quantity whose variance is `share` times the normal's.
-    fn t(&self, share: f64) -> Result<Shared> {
+    fn t(&self, share: f64) -> Result<SharedUnivariate> {
         let [m, _, a, b] = self.parameters();
         Ok(Arc::new(StudentT::new(2.0 * a, m, (b / a * share).sqrt())?))
     }
@@ -150,7 +151,7 @@ impl Multivariate for NormalInverseGamma {
         2
     }
 
-    fn marginal(&self, part: usize) -> Result<Shared> {
+    fn marginal(&self, part: usize) -> Result<SharedUnivariate> {
         if part == 0 {
             self.t(1.0 / self.k)
         } else {
@@ -158,7 +159,7 @@ impl Multivariate for NormalInverseGamma {
         }
     }
 
-    fn predictives(&self, size: f64) -> Result<Vec<Shared>> {
+    fn predictives(&self, size: f64) -> Result<Vec<SharedUnivariate>> {
         Ok(vec![self.t(1.0 / self.k + 1.0 / new_values(size)?)?])
     }
 

@@ -1,7 +1,9 @@
 use std::sync::Arc;
 
+use credint_core::plumbing::check;
 use credint_core::{
-    Gamma, NegativeBinomial, Point, Poisson, Result, Shared, Support, Tangent, Univariate, check,
+    Exponential, Gamma, NegativeBinomial, Poisson, Position, Result, SharedUnivariate, Signature, Support,
+    Tangent, Univariate,
 };
 
 use super::{CountModel, Model, Scatter, improper, ln_evidence_at};
@@ -55,10 +57,10 @@ impl Conjugate<Counts> for Gamma {
     }
 }
 
-pub(super) fn recognise_gamma(name: &str, parameters: &[f64]) -> Option<Gamma> {
-    match (name, parameters) {
-        ("gamma", &[shape, rate]) => Gamma::new(shape, rate).ok(),
-        ("exponential", &[rate]) => Gamma::new(1.0, rate).ok(),
+pub(super) fn recognise_gamma(family: &Signature, parameters: &[f64]) -> Option<Gamma> {
+    match (family, parameters) {
+        (Gamma::SIGNATURE, &[shape, rate]) => Gamma::new(shape, rate).ok(),
+        (Exponential::SIGNATURE, &[rate]) => Gamma::new(1.0, rate).ok(),
         _ => None,
     }
 }
@@ -68,7 +70,7 @@ impl Model for Counts {
 
     const RANGE: Support = Support::POSITIVE;
 
-    fn ln_likelihood(&self, rate: Point) -> Tangent {
+    fn ln_likelihood(&self, rate: Position) -> Tangent {
         let Ok(scaled) = self.under_flat() else { return Tangent { ln_density: 0.0, slope: 0.0 } };
         let tangent = scaled.tangent(rate);
         Tangent { ln_density: tangent.ln_density - self.exposure.ln(), ..tangent }
@@ -82,16 +84,16 @@ impl Model for Counts {
         self.under_shape(0.5)
     }
 
-    fn recognise(name: &str, parameters: &[f64]) -> Option<Gamma> {
-        recognise_gamma(name, parameters)
+    fn recognise(family: &Signature, parameters: &[f64]) -> Option<Gamma> {
+        recognise_gamma(family, parameters)
     }
 
-    fn predictive(&self, posterior: &Gamma, size: f64) -> Result<Shared> {
-        let total = Point::sum(posterior.rate(), check::positive("the new exposure", size)?);
-        Ok(Arc::new(NegativeBinomial::new(posterior.shape(), Point::from(posterior.rate()) / total)?))
+    fn predictive(&self, posterior: &Gamma, size: f64) -> Result<SharedUnivariate> {
+        let total = Position::sum(posterior.rate(), check::positive("the new exposure", size)?);
+        Ok(Arc::new(NegativeBinomial::new(posterior.shape(), Position::from(posterior.rate()) / total)?))
     }
 
-    fn predictive_by_quadrature(&self, posterior: Shared, size: f64) -> Result<Shared> {
+    fn predictive_by_quadrature(&self, posterior: SharedUnivariate, size: f64) -> Result<SharedUnivariate> {
         CountToCome::<Self>::shared(posterior, check::positive("the new exposure", size)?)
     }
 }
@@ -119,7 +121,7 @@ impl CountModel for Counts {
         (self.count, self.exposure)
     }
 
-    fn count_given(rate: f64, size: f64) -> Result<Shared> {
+    fn count_given(rate: f64, size: f64) -> Result<SharedUnivariate> {
         Ok(Arc::new(Poisson::new(rate * size)?))
     }
 

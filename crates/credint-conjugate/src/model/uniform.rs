@@ -1,7 +1,9 @@
 use std::sync::Arc;
 
+use credint_core::plumbing::check;
 use credint_core::{
-    Mixture, Operation, Pareto, Point, Result, Shared, Support, Tangent, Uniform, Univariate, check, combine,
+    Mixture, Operation, Pareto, Position, Result, SharedUnivariate, Signature, Support, Tangent, Uniform,
+    Univariate, combine,
 };
 
 use super::{Model, improper};
@@ -50,7 +52,7 @@ impl Model for Maximum {
 
     const RANGE: Support = Support::POSITIVE;
 
-    fn ln_likelihood(&self, bound: Point) -> Tangent {
+    fn ln_likelihood(&self, bound: Position) -> Tangent {
         if bound < self.largest.into() {
             return Tangent::OUTSIDE;
         }
@@ -72,23 +74,23 @@ impl Model for Maximum {
         }
     }
 
-    fn recognise(name: &str, parameters: &[f64]) -> Option<Pareto> {
-        if let ("pareto", &[shape, scale]) = (name, parameters) {
+    fn recognise(family: &Signature, parameters: &[f64]) -> Option<Pareto> {
+        if let (Pareto::SIGNATURE, &[shape, scale]) = (family, parameters) {
             Pareto::new(shape, scale).ok()
         } else {
             None
         }
     }
 
-    fn predictive(&self, posterior: &Pareto, size: f64) -> Result<Shared> {
+    fn predictive(&self, posterior: &Pareto, size: f64) -> Result<SharedUnivariate> {
         if size != 1.0 {
             return self.predictive_by_quadrature(Arc::new(*posterior), size);
         }
-        let inside: Shared = Arc::new(Uniform::new(0.0, posterior.scale())?);
+        let inside: SharedUnivariate = Arc::new(Uniform::new(0.0, posterior.scale())?);
         Ok(Arc::new(Mixture::new([(posterior.shape(), inside), (1.0, Arc::new(*posterior))])?))
     }
 
-    fn predictive_by_quadrature(&self, posterior: Shared, size: f64) -> Result<Shared> {
+    fn predictive_by_quadrature(&self, posterior: SharedUnivariate, size: f64) -> Result<SharedUnivariate> {
         combine(posterior, Operation::Product, Arc::new(MeanOfUniforms::new(size)?))
     }
 

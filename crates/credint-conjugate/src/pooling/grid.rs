@@ -1,6 +1,6 @@
 //! The grid of populations on which the hyperposterior is integrated.
 
-use credint_core::numeric::special::ln_sum_exp;
+use credint_core::plumbing::special::ln_sum_exp;
 use credint_core::{Error, Result};
 
 use super::Poolable;

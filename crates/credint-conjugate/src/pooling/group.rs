@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use credint_core::numeric::{Mesh, Table, landmarks};
+use credint_core::plumbing::{Mesh, Table, landmarks};
 use credint_core::{
-    Error, Jet, LogAxis, LogDensity, Point, Result, Shared, Tangent, Transformed, Univariate,
+    Error, Jet, LogAxis, LogDensity, Position, Result, SharedUnivariate, Tangent, Transformed, Univariate,
 };
 
 use super::Poolable;
@@ -19,7 +19,7 @@ const LOST: f64 = 36.0;
 const FARTHEST: f64 = 1e22;
 
 /// The mixture of these members, each with the log of its weight.
-pub(super) fn posterior<M: Poolable>(members: &[(f64, M::Family)]) -> Result<Shared> {
+pub(super) fn posterior<M: Poolable>(members: &[(f64, M::Family)]) -> Result<SharedUnivariate> {
     let moments = members
         .iter()
         .map(|(ln_weight, member)| Moments::of(*ln_weight, member))
@@ -85,7 +85,7 @@ fn tabulate<M: Poolable>(
         (ln_weight + member.ln_density(reference) + ln_jacobian, M::weights(member))
     };
     let lines: Vec<(f64, [f64; 2])> = members.iter().map(line).collect();
-    let ln_density = |t: Point| {
+    let ln_density = |t: Position| {
         let [first, second] = M::terms(axis.position(t.into()), reference);
         let heights = lines.iter().map(|(start, weights)| start + weights[0] * first + weights[1] * second);
         let top =
@@ -103,11 +103,11 @@ fn tabulate<M: Poolable>(
 ///
 /// A few unlikely populations put a pole at the bound. Where that holds less mass than the grid resolves, it is
 /// left out, or it would be the mode and a piece of every region.
-fn followed_to(members: &[(f64, impl Univariate)], bound: f64, inward: f64) -> Option<Point> {
+fn followed_to(members: &[(f64, impl Univariate)], bound: f64, inward: f64) -> Option<Position> {
     if members.iter().all(|(_, member)| member.ln_density(bound) != f64::INFINITY) {
         return Some(bound.into());
     }
-    let end = Point::sum(bound, BESIDE_A_BOUND * inward);
+    let end = Position::sum(bound, BESIDE_A_BOUND * inward);
     let beyond = |(ln_weight, member): &(f64, _)| {
         let tails = Univariate::tails(member, end);
         ln_weight.exp() * if inward > 0.0 { tails.below } else { tails.above }
@@ -119,8 +119,8 @@ fn followed_to(members: &[(f64, impl Univariate)], bound: f64, inward: f64) -> O
 fn without_poles<M: Poolable>(
     table: &Table,
     axis: LogAxis,
-    (lower, upper): (Point, Point),
-    x: Point,
+    (lower, upper): (Position, Position),
+    x: Position,
 ) -> Tangent {
     let near = if x < lower {
         lower
@@ -132,7 +132,7 @@ fn without_poles<M: Poolable>(
     // A step as long as dx/dt keeps the derivatives finite beside a bound.
     let step = M::unit_variance(near.get()).max(f64::MIN_POSITIVE);
     let t = axis.coordinate_of(Jet::variable(near, step));
-    let on_axis = table.tangent(t.point());
+    let on_axis = table.tangent(t.position());
     let tangent = Tangent {
         ln_density: on_axis.ln_density + t.slope().ln() - step.ln(),
         slope: (on_axis.slope * t.slope() + t.curvature() / t.slope()) / step,

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use credint_core::simulate::{Joint, Seed};
-use credint_core::{Atoms, Error, Result, Shared, Univariate};
+use credint_core::{Atoms, Error, Result, SharedUnivariate, Univariate};
 
 use super::{Poolable, grid, group};
 use crate::Conjugate;
@@ -23,7 +23,7 @@ impl<M: Poolable> Hierarchy<M> {
     }
 
     /// The posterior of a group with these data, which must be one of those fitted.
-    pub fn posterior(&self, group: &M) -> Result<Shared> {
+    pub fn posterior(&self, group: &M) -> Result<SharedUnivariate> {
         let members =
             self.nodes.iter().map(|(ln_weight, population)| Ok((*ln_weight, population.posterior(group)?)));
         group::posterior::<M>(&members.collect::<Result<Vec<_>>>()?)
@@ -44,7 +44,7 @@ impl<M: Poolable> Joint for Groups<M> {
         let picks = credint_core::simulate::sample(&which, count, seed)?;
         let column = |&part: &usize| {
             let group =
-                groups.get(part).ok_or_else(|| Error::NoAnswer(format!("there is no group {part}")))?;
+                groups.get(part).ok_or_else(|| Error::Mismatch(format!("there is no group {part}")))?;
             let mut generator = seed.stream(part).generator();
             let draw = |&pick: &f64| {
                 let parameter = nodes[pick as usize].1.posterior(group)?.draw(&mut generator)?;

@@ -30,13 +30,13 @@ impl<M: Poolable> Marginal<M> {
         let mut distinct: Vec<(f64, f64, f64)> =
             groups.iter().map(M::totals).filter(|group| group.1 > 0.0).map(|(k, n)| (k, n, 1.0)).collect();
         if distinct.len() < 2 {
-            return Err(Error::NoAnswer("pooling needs at least two groups with data".into()));
+            return Err(Error::Improper("pooling needs at least two groups with data".into()));
         }
         let (count, size) =
             distinct.iter().fold((0.0, 0.0), |sums, group| (sums.0 + group.0, sums.1 + group.1));
         if !distinct.iter().any(|&(k, n, _)| M::unit_variance(k / n) > 0.0) {
             let why = "every group's count is at an extreme, so the groups say nothing of their population; give a proper prior";
-            return Err(Error::NoAnswer(why.into()));
+            return Err(Error::Mismatch(why.into()));
         }
         distinct.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)));
         distinct.dedup_by(|next, kept| {

@@ -8,7 +8,7 @@ mod group;
 mod hierarchical;
 mod marginal;
 
-use credint_core::numeric::special::ln_rising_excess;
+use credint_core::plumbing::special::ln_rising_excess;
 use credint_core::simulate::Generator;
 use credint_core::{Beta, Gamma, Jet, Result};
 pub use empirical::{Empirical, completely_pooled};

@@ -1,4 +1,5 @@
-use credint_core::{Error, Result, check};
+use credint_core::plumbing::check;
+use credint_core::{Error, Result};
 use nalgebra::{DMatrix, DVector};
 
 /// Rows handled at a time, so that a block stays in cache.
@@ -55,7 +56,7 @@ impl Design {
         let mut means = Vec::with_capacity(columns.len());
         for column in &mut columns {
             if column.len() != rows || rows == 0 {
-                return Err(Error::NoAnswer(
+                return Err(Error::Mismatch(
                     "a regression needs rows, and a value of every column in each".into(),
                 ));
             }
@@ -85,7 +86,7 @@ impl Design {
         for ((column, scale), name) in self.columns.iter_mut().zip(&mut self.scales).zip(&self.names) {
             let sd = (column.iter().map(|x| x * x).sum::<f64>() / column.len() as f64).sqrt();
             if sd == 0.0 {
-                return Err(Error::NoAnswer(format!("`{name}` is constant, so it cannot be standardised")));
+                return Err(Error::Undefined(format!("`{name}` is constant, so it cannot be standardised")));
             }
             column.iter_mut().for_each(|x| *x /= sd);
             *scale *= sd;

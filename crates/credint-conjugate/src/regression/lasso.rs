@@ -1,4 +1,5 @@
-use credint_core::{Error, Result, Univariate, check};
+use credint_core::plumbing::check;
+use credint_core::{Error, Result, Univariate};
 use nalgebra::{DMatrix, DVector};
 
 use super::design::{Design, Frame, Quantity};

@@ -1,8 +1,9 @@
 use std::sync::Arc;
 
+use credint_core::plumbing::check;
 use credint_core::simulate::{Joint, Seed};
 use credint_core::{
-    Error, InverseGamma, Mixture, Normal, Result, RootInverseGamma, Shared, StudentT, Univariate, check,
+    Error, InverseGamma, Mixture, Normal, Result, RootInverseGamma, SharedUnivariate, StudentT, Univariate,
 };
 use nalgebra::{DMatrix, DVector};
 
@@ -28,7 +29,7 @@ pub struct LinearFit {
 enum Noise {
     Known(f64),
     Conjugate(InverseGamma),
-    Integrated { posterior: Shared, nodes: Vec<(f64, f64)>, is_flat_prior: bool },
+    Integrated { posterior: SharedUnivariate, nodes: Vec<(f64, f64)>, is_flat_prior: bool },
 }
 
 /// The centred predictors' singular directions that are not lost in rounding.
@@ -85,7 +86,7 @@ impl LinearFit {
         let (count, rows) = (design.names().len(), design.rows());
         let needed = count + 1 + usize::from(known_sd.is_none());
         if rows < needed {
-            return Err(Error::NoAnswer(format!(
+            return Err(Error::Improper(format!(
                 "a flat prior needs {needed} rows for this model, but there are {rows}; give a normal or Laplace prior"
             )));
         }
@@ -100,7 +101,7 @@ impl LinearFit {
             None if triangle[(count, count)].abs()
                 <= 1e-14 * triangle.column(count).norm() + 2.0 * design.rounding(count) =>
             {
-                return Err(Error::NoAnswer(
+                return Err(Error::Improper(
                     "the fit is exact, so the noise sd has no posterior; give a known sd".into(),
                 ));
             }
@@ -185,7 +186,7 @@ impl LinearFit {
     }
 
     /// The posterior of one quantity. Fails for the sd where that is known.
-    pub fn marginal(&self, quantity: &Quantity) -> Result<Shared> {
+    pub fn marginal(&self, quantity: &Quantity) -> Result<SharedUnivariate> {
         let Some(functional) = self.frame.functional(quantity)? else { return self.noise_posterior() };
         let (weights, unseen) = self.resolve(&functional);
         let given = |sd: f64| {
@@ -210,9 +211,9 @@ impl LinearFit {
         })
     }
 
-    fn noise_posterior(&self) -> Result<Shared> {
+    fn noise_posterior(&self) -> Result<SharedUnivariate> {
         match &self.noise {
-            Noise::Known(_) => Err(Error::NoAnswer("the sd is known, so it has no posterior".into())),
+            Noise::Known(_) => Err(Error::Mismatch("the sd is known, so it has no posterior".into())),
             Noise::Conjugate(variance) => Ok(Arc::new(RootInverseGamma::new(variance.clone()))),
             Noise::Integrated { posterior, .. } => Ok(posterior.clone()),
         }
@@ -235,7 +236,7 @@ fn collinear(design: &Design, triangle: &DMatrix<f64>, j: usize) -> Error {
     let others: Vec<String> = (0..j).filter(takes_part).map(|i| format!("`{}`", names[i])).collect();
     let cause =
         if others.is_empty() { "constant".into() } else { format!("collinear with {}", others.join(", ")) };
-    Error::NoAnswer(format!(
+    Error::Improper(format!(
         "`{}` is {cause}, so a flat prior leaves its slope undetermined; drop it, or give a normal prior",
         names[j]
     ))
@@ -250,7 +251,7 @@ impl Joint for Draws {
         for &part in parts {
             let quantity = quantities
                 .get(part)
-                .ok_or_else(|| Error::NoAnswer(format!("there is no quantity {part}")))?;
+                .ok_or_else(|| Error::Mismatch(format!("there is no quantity {part}")))?;
             let functional = fit.frame.functional(quantity)?;
             wanted.push((
                 functional.map(|functional| (fit.resolve(&functional), functional)),

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use credint_core::numeric::Mesh;
-use credint_core::{Error, LogDensity, Point, Result, Shared, Tangent, Univariate};
+use credint_core::plumbing::Mesh;
+use credint_core::{Error, LogDensity, Position, Result, SharedUnivariate, Tangent, Univariate};
 
 /// The response, in directions that are independent given the sd.
 #[derive(Debug, Clone)]
@@ -35,21 +35,22 @@ impl Spectrum {
     }
 
     /// The sd's posterior, and a trapezoid rule for it in the log: weights and values.
-    pub fn posterior(&self) -> Result<(Shared, Vec<(f64, f64)>)> {
+    pub fn posterior(&self) -> Result<(SharedUnivariate, Vec<(f64, f64)>)> {
         let count = self.spare + self.directions.len() as f64;
         let total = (self.residual_squares
             + self.directions.iter().map(|direction| direction.1.powi(2)).sum::<f64>())
         .sqrt();
         if count < 3.0 || total == 0.0 || (self.spare > 0.0 && self.residual_squares == 0.0) {
-            return Err(Error::NoAnswer(
+            return Err(Error::Improper(
                 "the noise sd needs four rows or more and a fit that is not exact; give a known sd".into(),
             ));
         }
         let marks = (-150..20).map(|i| total * (f64::from(i) / 4.0).exp()).collect();
         let spectrum = self.clone();
-        let posterior = LogDensity::on_mesh(Mesh::new(0.0, f64::INFINITY, [], marks), move |sd: Point| {
-            spectrum.tangent(sd.get())
-        })?;
+        let posterior =
+            LogDensity::on_mesh(Mesh::new(0.0, f64::INFINITY, [], marks), move |sd: Position| {
+                spectrum.tangent(sd.get())
+            })?;
         // No peak in ln sd is narrower than 1/√(2 count), and the coefficients vary slowly with it.
         let (step, start) = ((0.6 / (2.0 * count).sqrt()).min(0.15), posterior.quantile(0.5)?);
         let ends =

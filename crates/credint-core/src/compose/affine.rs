@@ -3,14 +3,14 @@ use std::sync::Arc;
 use super::pins::{Pin, Pins};
 use crate::family::density_from_tangent;
 use crate::{
-    Error, Formula, Interval, Intervals, Mass, Modes, Point, Region, Result, Rounded, Shared, Structure,
-    Support, Tails, Tangent, Univariate, check,
+    Error, Formula, Interval, Intervals, Mass, Modes, Position, Region, Result, Rounded, SharedUnivariate,
+    Structure, Support, Tails, Tangent, Univariate, check,
 };
 
 /// The distribution of `scale · X + shift` for a continuous X. It keeps X's exact answers and their speed.
 #[derive(Clone)]
 pub struct Affine {
-    base: Shared,
+    base: SharedUnivariate,
     scale: f64,
     shift: f64,
     /// From its own values back to the base's.
@@ -24,10 +24,10 @@ impl Affine {
         Self::of_shared(Arc::new(base), scale, shift)
     }
 
-    pub(super) fn of_shared(base: Shared, scale: f64, shift: f64) -> Result<Self> {
+    pub(super) fn of_shared(base: SharedUnivariate, scale: f64, shift: f64) -> Result<Self> {
         let support = base.support();
         if !support.is_continuous() {
-            return Err(Error::NoAnswer(
+            return Err(Error::Mismatch(
                 "only a density can be shifted and scaled; `transform` also takes counts".into(),
             ));
         }
@@ -39,7 +39,8 @@ impl Affine {
             Pin { reported: image.simplest(), exact: edge.into() }
         };
         let edges = base.breaks().into_iter().chain([support.lower, support.upper]);
-        let pins = Pins::new(edges.map(pin), Point::ONE / scale, Pin { reported: shift, exact: Point::ZERO });
+        let pins =
+            Pins::new(edges.map(pin), Position::ONE / scale, Pin { reported: shift, exact: Position::ZERO });
         let this = Self { base, scale, shift, pins, formula: None };
         let range = this.support();
         if range.lower < range.upper { Ok(this) } else { Err(Error::NeedsDraws) }
@@ -55,7 +56,7 @@ impl Affine {
         pin.map_or(self.scale * x + self.shift, |pin| pin.reported)
     }
 
-    fn back(&self, y: Point) -> Point {
+    fn back(&self, y: Position) -> Position {
         self.pins.locate(y).exact()
     }
 
@@ -77,13 +78,13 @@ impl Univariate for Affine {
         Support::continuous(range.lower(), range.upper())
     }
 
-    fn tangent(&self, y: Point) -> Tangent {
+    fn tangent(&self, y: Position) -> Tangent {
         let x = self.pins.locate(y);
         let Tangent { ln_density, slope } = self.base.tangent(x.exact());
         Tangent { ln_density: ln_density + x.slope.abs().ln(), slope: slope * x.slope }
     }
 
-    fn tails(&self, y: Point) -> Tails {
+    fn tails(&self, y: Position) -> Tails {
         let tails = self.base.tails(self.back(y));
         if self.scale > 0.0 { tails } else { tails.swapped() }
     }
@@ -123,7 +124,7 @@ impl Univariate for Affine {
         Ok(self.base.sd()?.map(|sd| self.scale.abs() * sd))
     }
 
-    fn expect(&self, f: &dyn Fn(Point) -> f64, kinks: &[f64]) -> Result<f64> {
+    fn expect(&self, f: &dyn Fn(Position) -> f64, kinks: &[f64]) -> Result<f64> {
         let kinks: Vec<f64> = kinks.iter().map(|&y| self.back(y.into()).get()).collect();
         self.base.expect(&|x| f(x * self.scale + self.shift), &kinks)
     }
@@ -146,7 +147,7 @@ impl Univariate for Affine {
     }
 
     #[cfg(feature = "rand")]
-    fn draw(&self, generator: &mut crate::simulate::Generator) -> Result<f64> {
+    fn draw(&self, generator: &mut dyn crate::simulate::Rng) -> Result<f64> {
         Ok(self.forward(self.base.draw(generator)?))
     }
 }

@@ -5,8 +5,8 @@ use crate::draws::Ragged;
 use crate::moments::{self, NEGLIGIBLE};
 use crate::univariate::in_doubles;
 use crate::{
-    Error, Formula, Interval, Jet, Joined, Kind, Mass, Modes, Piece, Point, Region, Result, Rounded, Shared,
-    SharedFunction, Structure, Support, Tails, Univariate, check,
+    Error, Formula, Interval, Jet, Joined, Kind, Mass, Modes, Piece, Position, Region, Result, Rounded,
+    SharedFunction, SharedUnivariate, Structure, Support, Tails, Univariate, check,
 };
 
 /// The tails that a list of a count's values leaves out.
@@ -40,7 +40,7 @@ pub struct Atoms {
 #[derive(Clone)]
 enum Origin {
     Given,
-    Image(Shared, SharedFunction),
+    Image(SharedUnivariate, SharedFunction),
     Joined(Joined),
 }
 
@@ -54,7 +54,7 @@ impl Atoms {
     }
 
     /// A function of a count or a list.
-    pub(super) fn image(base: Shared, f: SharedFunction) -> Result<Self> {
+    pub(super) fn image(base: SharedUnivariate, f: SharedFunction) -> Result<Self> {
         let far_list = base.formula().and_then(|_| list_within(&base, FAR_LEFT_OUT, SHORT_LIST).ok());
         let arguments = far_list.map_or_else(|| Self::list(&base), Ok)?;
         let value = |x: f64| {
@@ -157,7 +157,7 @@ pub(super) fn list_within(
             }
             _ => Err(Error::NeedsDraws),
         },
-        Kind::Continuous => Err(Error::NoAnswer("a density has no list of values".into())),
+        Kind::Continuous => Err(Error::Mismatch("a density has no list of values".into())),
     }
 }
 
@@ -168,11 +168,11 @@ impl Univariate for Atoms {
         Support { lower: self.values[0], upper: self.values[self.values.len() - 1], kind: Kind::Empirical }
     }
 
-    fn ln_density_at(&self, x: Point) -> f64 {
+    fn ln_density_at(&self, x: Position) -> f64 {
         self.find(x.get()).map_or(f64::NEG_INFINITY, |i| self.weights[i].ln())
     }
 
-    fn tails(&self, x: Point) -> Tails {
+    fn tails(&self, x: Position) -> Tails {
         match self.find(x.get()) {
             Ok(i) if x.rest() >= 0.0 => self.tails[i + 1],
             Ok(i) | Err(i) => self.tails[i],
@@ -197,7 +197,7 @@ impl Univariate for Atoms {
         }
         let mut order: Vec<usize> = (0..self.values.len()).collect();
         order.sort_by(|&a, &b| self.weights[b].total_cmp(&self.weights[a]));
-        let mut held = Point::ZERO;
+        let mut held = Position::ZERO;
         let reaches = |&i: &usize| {
             held = held + self.weights[i];
             held.get() >= mass.get() * (1.0 - 1e-14)
@@ -239,7 +239,7 @@ impl Univariate for Atoms {
         self.sd.get_or_init(|| moments::sd(self, self.mean()?)).clone()
     }
 
-    fn expect(&self, f: &dyn Fn(Point) -> f64, _: &[f64]) -> Result<f64> {
+    fn expect(&self, f: &dyn Fn(Position) -> f64, _: &[f64]) -> Result<f64> {
         Ok(self.values.iter().zip(&self.weights).map(|(&value, weight)| weight * f(value.into())).sum())
     }
 

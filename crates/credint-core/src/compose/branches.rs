@@ -1,7 +1,7 @@
 //! Splitting a function into the stretches on which it is smooth and monotone.
 
 use crate::numeric::{Cell, Mesh, Rising};
-use crate::{Error, Jet, Point, Result, Univariate};
+use crate::{Error, Jet, Position, Result, Univariate};
 
 pub(crate) type Function<'a> = &'a dyn Fn(Jet) -> Jet;
 
@@ -13,10 +13,10 @@ const STEEP: f64 = 1e-6;
 /// A stretch on which the function is smooth and monotone, or undefined.
 #[derive(Debug, Clone)]
 pub(crate) struct Branch {
-    pub lower: Point,
-    pub upper: Point,
+    pub lower: Position,
+    pub upper: Position,
     /// Arguments, ascending from just inside one end to just inside the other, and the values there.
-    pub table: Vec<(Point, Point)>,
+    pub table: Vec<(Position, Position)>,
 }
 
 /// The distribution's mesh, made finer because the function has features of its own.
@@ -39,26 +39,26 @@ fn fine_mesh(distribution: &(impl Univariate + ?Sized)) -> Mesh {
 }
 
 /// Where `f` has a kink, a jump, a pole or a turn, within a distribution's support.
-pub(crate) fn breaks_of(distribution: &(impl Univariate + ?Sized), f: Function<'_>) -> Result<Vec<Point>> {
+pub(crate) fn breaks_of(distribution: &(impl Univariate + ?Sized), f: Function<'_>) -> Result<Vec<Position>> {
     let mut breaks = changes(&fine_mesh(distribution), f, true)?;
     // A smooth turn needs no break; a double pole looks like one, and does.
     breaks.retain(|&x| {
         let (before, after) =
-            (f(Point::from(x.get().next_down()).into()), f(Point::from(x.get().next_up()).into()));
+            (f(Position::from(x.get().next_down()).into()), f(Position::from(x.get().next_up()).into()));
         before.branch() != after.branch() || !(f(x.into()).get().abs() < 1e20)
     });
     Ok(breaks)
 }
 
 /// Where `f` has a kink, a jump or a simple pole.
-pub(crate) fn breaks_on(mesh: &Mesh, f: Function<'_>) -> Result<Vec<Point>> {
+pub(crate) fn breaks_on(mesh: &Mesh, f: Function<'_>) -> Result<Vec<Position>> {
     changes(mesh, f, false)
 }
 
 /// Which branch of its formula a function is on, and which way it is going (0 if that cannot be told).
 #[derive(Clone, Copy)]
 struct Course {
-    x: Point,
+    x: Position,
     value: f64,
     branch: u64,
     direction: i8,
@@ -70,8 +70,8 @@ impl Course {
     }
 }
 
-fn changes(mesh: &Mesh, f: Function<'_>, with_turns: bool) -> Result<Vec<Point>> {
-    let course = |x: Point| {
+fn changes(mesh: &Mesh, f: Function<'_>, with_turns: bool) -> Result<Vec<Position>> {
+    let course = |x: Position| {
         let y = f(Jet::variable(x, 1.0));
         let direction = i8::from(with_turns && y.slope() > 0.0) - i8::from(with_turns && y.slope() < 0.0);
         Course { x, value: y.get(), branch: y.branch(), direction }
@@ -115,13 +115,13 @@ fn changes(mesh: &Mesh, f: Function<'_>, with_turns: bool) -> Result<Vec<Point>>
         return Err(Error::NeedsDraws);
     }
     found.retain(|&x| from < x && x < to);
-    found.sort_by(Point::total_cmp);
+    found.sort_by(Position::total_cmp);
     found.dedup();
     Ok(found)
 }
 
 /// Narrows a change of course to two neighbouring doubles.
-fn bisect(mut a: Course, mut b: Course, course: &dyn Fn(Point) -> Course) -> (Course, Course) {
+fn bisect(mut a: Course, mut b: Course, course: &dyn Fn(Position) -> Course) -> (Course, Course) {
     let start = a;
     loop {
         let (lower, upper) = (a.x.get(), b.x.get());
@@ -139,7 +139,7 @@ fn bisect(mut a: Course, mut b: Course, course: &dyn Fn(Point) -> Course) -> (Co
 }
 
 /// Whether the function is finite on both sides of a change, and yet steep on both.
-fn is_steep(before: &Course, after: &Course, course: &dyn Fn(Point) -> Course) -> bool {
+fn is_steep(before: &Course, after: &Course, course: &dyn Fn(Position) -> Course) -> bool {
     let changes = |from: &Course, to: f64| (course(to.into()).value / from.value - 1.0).abs() > STEEP;
     (before.value + after.value).is_finite()
         && changes(before, before.x.get().next_down())
@@ -147,7 +147,7 @@ fn is_steep(before: &Course, after: &Course, course: &dyn Fn(Point) -> Course) -
 }
 
 /// Narrows a change of course further, for a pole that no double holds, such as that of 1 / (100x − 14).
-fn between_doubles(mut before: Course, mut after: Course, course: &dyn Fn(Point) -> Course) -> Point {
+fn between_doubles(mut before: Course, mut after: Course, course: &dyn Fn(Position) -> Course) -> Position {
     for _ in 0..f64::MANTISSA_DIGITS {
         let here = course(before.x + after.x.minus(before.x) / 2.0);
         *(if here.differs(&before) { &mut after } else { &mut before }) = here;
@@ -156,7 +156,7 @@ fn between_doubles(mut before: Course, mut after: Course, course: &dyn Fn(Point)
 }
 
 /// Of two neighbouring doubles, the one at which the change really happens, if either.
-fn simpler(before: &Course, after: &Course, course: &dyn Fn(Point) -> Course) -> Point {
+fn simpler(before: &Course, after: &Course, course: &dyn Fn(Position) -> Course) -> Position {
     let just_past = course(before.x.nudged(1.0));
     let is_before =
         !before.value.is_finite() && after.value.is_finite() || before.direction == 0 && after.direction != 0;
@@ -177,7 +177,7 @@ fn resolving(mesh: Mesh, distribution: &(impl Univariate + ?Sized), f: Function<
     while let Some((cell, depth)) = pending.pop() {
         let centre = cell.centre();
         let [a, m, b] = [cell.lower, centre, cell.upper].map(|x| f(Jet::variable(x, cell.width())));
-        let (first, second) = (m.point().minus(a.point()), b.point().minus(m.point()));
+        let (first, second) = (m.position().minus(a.position()), b.position().minus(m.position()));
         let value_miss = (first - second) / 2.0 - (a.slope() - b.slope()) / 8.0;
         let slope_miss = m.slope() - 1.5 * (first + second) + (a.slope() + b.slope()) / 4.0;
         let strays = value_miss.abs() + slope_miss.abs() / 4.0
@@ -213,7 +213,7 @@ pub(crate) fn split(distribution: &(impl Univariate + ?Sized), f: Function<'_>) 
     let fine = resolving(fine_mesh(distribution), distribution, f)?;
     let (from, to) = fine.range();
     // A function that levels off without turning, like x·x·x, makes a pole too.
-    let level = (f(Jet::variable(Point::ZERO, 1.0)).slope() == 0.0).then_some(Point::ZERO);
+    let level = (f(Jet::variable(Position::ZERO, 1.0)).slope() == 0.0).then_some(Position::ZERO);
     let breaks = changes(&fine, f, true)?.into_iter().chain(level).chain(fine.breaks);
     let mesh = Mesh::new(from.get(), to.get(), breaks, fine.marks);
     let mut branches: Vec<Branch> = Vec::new();
@@ -223,11 +223,11 @@ pub(crate) fn split(distribution: &(impl Univariate + ?Sized), f: Function<'_>) 
             branches.push(Branch {
                 lower: cell.behind,
                 upper: cell.ahead,
-                table: vec![(lower, f(lower.into()).point())],
+                table: vec![(lower, f(lower.into()).position())],
             });
         }
         if let Some(Branch { table, .. }) = branches.last_mut() {
-            let (start, end) = (table[table.len() - 1].1, f(upper.into()).point());
+            let (start, end) = (table[table.len() - 1].1, f(upper.into()).position());
             if is_aliased(f, cell.between(lower, upper), end.minus(start))
                 && distribution.tails(lower).until(distribution.tails(upper)) > 1e-13
             {
@@ -251,7 +251,7 @@ impl Branch {
     }
 
     /// The values just inside the lower and the upper end.
-    pub fn end_values(&self) -> (Point, Point) {
+    pub fn end_values(&self) -> (Position, Position) {
         (self.table[0].1, self.table[self.table.len() - 1].1)
     }
 
@@ -261,7 +261,7 @@ impl Branch {
     }
 
     /// The argument at which `f` takes the value `y`, or the nearer end if it never does.
-    pub fn invert(&self, f: Function<'_>, y: Point) -> Result<Point> {
+    pub fn invert(&self, f: Function<'_>, y: Position) -> Result<Position> {
         let sign = if self.is_rising() { 1.0 } else { -1.0 };
         let next = self.table.partition_point(|&(_, value)| if sign > 0.0 { value < y } else { value > y });
         let Some((&(lower, from), &(upper, to))) =
@@ -276,8 +276,10 @@ impl Branch {
         let share = y.minus(from) / to.minus(from);
         // Measured in logs from the nearer end's value, a power law is a straight line.
         let (first, last) = self.end_values();
-        let limit =
-            [first, last].into_iter().map(Point::get).map(|end| if end.abs() < 1e-150 { 0.0 } else { end });
+        let limit = [first, last]
+            .into_iter()
+            .map(Position::get)
+            .map(|end| if end.abs() < 1e-150 { 0.0 } else { end });
         let limit = limit
             .min_by(|a, b| y.minus(*a).abs().total_cmp(&y.minus(*b).abs()))
             .filter(|end| end.abs() < 1e150)
@@ -296,16 +298,16 @@ impl Branch {
             |x| {
                 let step = self.step_at(x);
                 let here = f(Jet::variable(x, step));
-                let (gap, distance) = (here.point().minus(y), y.minus(limit));
+                let (gap, distance) = (here.position().minus(y), y.minus(limit));
                 Ok(if in_logs && distance != 0.0 {
                     let ln_ratio = if (gap / distance).abs() < 0.5 {
                         (gap / distance).ln_1p()
                     } else {
-                        (here.point().minus(limit) / distance).max(0.0).ln()
+                        (here.position().minus(limit) / distance).max(0.0).ln()
                     };
                     Rising {
                         value: sign * distance.signum() * ln_ratio,
-                        slope: (here.slope() / here.point().minus(limit)).abs() / step,
+                        slope: (here.slope() / here.position().minus(limit)).abs() / step,
                     }
                 } else {
                     Rising { value: sign * gap, slope: here.slope().abs() / step }
@@ -313,12 +315,12 @@ impl Branch {
             },
         )?;
         // A wide cell has no use for digits beyond a double, and they would crowd out the 1 in x + 1.
-        let is_wide = cell.origin() == Point::ZERO && cell.width() > x.get().abs() / 2.0;
+        let is_wide = cell.origin() == Position::ZERO && cell.width() > x.get().abs() / 2.0;
         Ok(if is_wide { x.get().into() } else { x })
     }
 
     /// A step for derivatives at `x` that keeps them within the range of doubles.
-    pub fn step_at(&self, x: Point) -> f64 {
+    pub fn step_at(&self, x: Position) -> f64 {
         x.minus(self.lower)
             .abs()
             .min(x.minus(self.upper).abs())

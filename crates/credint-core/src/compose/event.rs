@@ -1,7 +1,7 @@
 //! The probability of an event about one posterior.
 
 use super::branches;
-use crate::{Brief, Error, Jet, Kind, Point, Result, Univariate};
+use crate::{Brief, Error, Jet, Kind, Position, Result, Univariate};
 
 /// The probability that `holds` is true, where it can only change as one of the `margins` changes sign.
 ///
@@ -10,7 +10,7 @@ use crate::{Brief, Error, Jet, Kind, Point, Result, Univariate};
 pub fn probability_where(
     distribution: &(impl Univariate + ?Sized),
     margins: &[&dyn Fn(Jet) -> Jet],
-    holds: &dyn Fn(Point) -> Option<bool>,
+    holds: &dyn Fn(Position) -> Option<bool>,
 ) -> Result<f64> {
     let support = distribution.support();
     let (mut probability, mut undefined) = (0.0, 0.0);
@@ -18,11 +18,11 @@ pub fn probability_where(
         probability = distribution.expect(&|x| f64::from(u8::from(holds(x) == Some(true))), &[])?;
         undefined = distribution.expect(&|x| f64::from(u8::from(holds(x).is_none())), &[])?;
     } else {
-        let mut cuts: Vec<Point> = vec![support.lower.into(), support.upper.into()];
+        let mut cuts: Vec<Position> = vec![support.lower.into(), support.upper.into()];
         for margin in margins {
             for branch in branches::split(distribution, margin)? {
                 cuts.extend([branch.lower, branch.upper]);
-                cuts.extend(branch.is_defined().then(|| branch.invert(margin, Point::ZERO)).transpose()?);
+                cuts.extend(branch.is_defined().then(|| branch.invert(margin, Position::ZERO)).transpose()?);
             }
         }
         if support.kind == Kind::Integer {
@@ -31,7 +31,7 @@ pub fn probability_where(
                 .flat_map(|cut| [-2.0, -1.0, 0.0, 1.0].map(|step| (cut.floor() + step).into()))
                 .collect();
         }
-        cuts.sort_by(Point::total_cmp);
+        cuts.sort_by(Position::total_cmp);
         cuts.dedup();
         let marks = distribution.landmarks();
         for pair in cuts.windows(2) {
@@ -51,7 +51,7 @@ pub fn probability_where(
         }
     }
     if undefined > 1e-15 {
-        return Err(Error::NoAnswer(format!(
+        return Err(Error::Undefined(format!(
             "the event is undefined on {:.3}% of the mass",
             Brief(100.0 * undefined)
         )));

@@ -6,7 +6,7 @@
 use std::f64::consts::PI;
 
 use super::branches::Function;
-use crate::{Jet, Point};
+use crate::{Jet, Position};
 
 const TERMS: usize = 7;
 /// The expansion reaches as far as the value is within this share of the end's, and so has lost four digits.
@@ -23,7 +23,7 @@ const AT_A_TURN: f64 = 1e-13;
 /// f(end + reach·u) − f(end) = uᵒʳᵈᵉʳ · Σ terms[k]·uᵏ, for u from 0 to 1.
 #[derive(Debug, Clone)]
 pub(super) struct Expansion {
-    end: Point,
+    end: Position,
     /// Signed, toward the inside of the branch.
     reach: f64,
     /// 2 at a turn, and otherwise 1.
@@ -34,7 +34,7 @@ pub(super) struct Expansion {
 /// An argument of a function, with the derivatives there for each `step` of it.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Preimage {
-    pub x: Point,
+    pub x: Position,
     pub step: f64,
     pub slope: f64,
     pub curvature: f64,
@@ -42,7 +42,7 @@ pub(super) struct Preimage {
 
 impl Expansion {
     /// None where nothing cancels, or where the function is singular at `end`. `room` is signed.
-    pub fn at(f: Function<'_>, end: Point, room: f64) -> Option<Self> {
+    pub fn at(f: Function<'_>, end: Position, room: f64) -> Option<Self> {
         let at_end = f(Jet::variable(end, 1.0));
         let (size, slope, curvature) = (at_end.get().abs(), at_end.slope().abs(), at_end.curvature().abs());
         let is_turn = slope <= AT_A_TURN * curvature * end.get().abs();
@@ -59,7 +59,7 @@ impl Expansion {
         reaches.take(ATTEMPTS).find_map(|reach| Self::fit(f, end, reach, order))
     }
 
-    fn fit(f: Function<'_>, end: Point, reach: f64, order: usize) -> Option<Self> {
+    fn fit(f: Function<'_>, end: Position, reach: f64, order: usize) -> Option<Self> {
         let derivative = |u: f64| {
             let y = f(Jet::variable(end + reach * u, reach));
             if order == 1 { y.slope() } else { y.curvature() }

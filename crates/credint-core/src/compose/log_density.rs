@@ -5,7 +5,7 @@ use crate::numeric::invert::{self, Tail};
 use crate::numeric::{Mesh, landmarks, local};
 use crate::univariate::cached_landscape;
 use crate::{
-    Brief, Enclosure, Error, Formula, Jet, Point, Result, Support, Tails, Tangent, Univariate, check, hpd,
+    Brief, Enclosure, Error, Formula, Jet, Position, Result, Support, Tails, Tangent, Univariate, check, hpd,
     moments,
 };
 
@@ -26,14 +26,14 @@ const SMALL_TAIL: f64 = 1e-5;
 /// ```
 #[derive(Clone)]
 pub struct LogDensity {
-    unnormalised: Arc<dyn Fn(Point) -> Tangent + Send + Sync>,
+    unnormalised: Arc<dyn Fn(Position) -> Tangent + Send + Sync>,
     /// The same without the slope, where that is cheaper.
-    height: Option<Arc<dyn Fn(Point) -> f64 + Send + Sync>>,
+    height: Option<Arc<dyn Fn(Position) -> f64 + Send + Sync>>,
     ln_normaliser: f64,
     /// The breaks, and no marks.
     frame: Mesh,
     /// The edges of the panels that resolve the density, and the tails at each.
-    edges: Vec<Point>,
+    edges: Vec<Position>,
     tails: Vec<Tails>,
     /// The same with every panel integrated to its own precision, for when a small tail is wanted.
     fine_tails: OnceLock<Vec<Tails>>,
@@ -55,7 +55,7 @@ impl LogDensity {
         hints: &[f64],
     ) -> Result<Self> {
         let support = Support::continuous(lower, upper);
-        let height = Arc::new(move |x: Point| local::ln_density_near_bound(support, x, &ln_density));
+        let height = Arc::new(move |x: Position| local::ln_density_near_bound(support, x, &ln_density));
         let for_slope = height.clone();
         let mesh = Self::probe(lower, upper, hints, &*height)?;
         let tangent = move |x| local::tangent(support, &[], x, &*for_slope);
@@ -123,7 +123,10 @@ impl LogDensity {
     }
 
     /// From a function with its slope, and a mesh whose marks lie near every peak, so that no search is needed.
-    pub fn on_mesh(mesh: Mesh, tangent: impl Fn(Point) -> Tangent + Send + Sync + 'static) -> Result<Self> {
+    pub fn on_mesh(
+        mesh: Mesh,
+        tangent: impl Fn(Position) -> Tangent + Send + Sync + 'static,
+    ) -> Result<Self> {
         Self::build(mesh, &[], Arc::new(tangent), None)
     }
 
@@ -143,7 +146,7 @@ impl LogDensity {
     }
 
     /// The probes as a mesh. Far out, where terms overflow, NaN is allowed once the density has died away.
-    fn probe(lower: f64, upper: f64, hints: &[f64], ln_density: &dyn Fn(Point) -> f64) -> Result<Mesh> {
+    fn probe(lower: f64, upper: f64, hints: &[f64], ln_density: &dyn Fn(Position) -> f64) -> Result<Mesh> {
         check::that(upper > lower, "the upper bound", upper, "above the lower bound")?;
         let probes = search::probes(lower, upper, hints);
         let heights: Vec<f64> = probes.iter().map(|&x| ln_density(x.into())).collect();
@@ -159,7 +162,7 @@ impl LogDensity {
         });
         match undefined.map(|i| probes[i]).min_by(|a, b| a.abs().ln().abs().total_cmp(&b.abs().ln().abs())) {
             Some(x) => {
-                Err(Error::NoAnswer(format!("the density is negative or undefined at x = {:.4}", Brief(x))))
+                Err(Error::Undefined(format!("the density is negative or undefined at x = {:.4}", Brief(x))))
             }
             None => Ok(Mesh::new(lower, upper, [], probes)),
         }
@@ -169,8 +172,8 @@ impl LogDensity {
     fn build(
         mesh: Mesh,
         resolving: &[f64],
-        unnormalised: Arc<dyn Fn(Point) -> Tangent + Send + Sync>,
-        height: Option<Arc<dyn Fn(Point) -> f64 + Send + Sync>>,
+        unnormalised: Arc<dyn Fn(Position) -> Tangent + Send + Sync>,
+        height: Option<Arc<dyn Fn(Position) -> f64 + Send + Sync>>,
     ) -> Result<Self> {
         let (lower, upper) = mesh.range();
         let (marks, poles) = search::around_peaks(&mesh, &|x| unnormalised(x).or_outside())?;
@@ -200,7 +203,7 @@ impl LogDensity {
             .windows(2)
             .map(|pair| self.ln_density(pair[0]).min(self.ln_density(pair[1])) + (pair[1] - pair[0]).ln());
         let shift = cell_masses.filter(|mass| mass.is_finite()).fold(f64::NEG_INFINITY, f64::max);
-        let refuse = |why: &str| Err(Error::NoAnswer(format!("the density cannot be normalised: {why}")));
+        let refuse = |why: &str| Err(Error::Improper(format!("the density cannot be normalised: {why}")));
         if shift == f64::NEG_INFINITY {
             return refuse(
                 "it is zero or infinite wherever the search looked; give a point where it has mass as a hint",
@@ -213,7 +216,7 @@ impl LogDensity {
             [&landmarks::sparse(marks), resolving].concat(),
         )
         .graded();
-        let integrand = |x: Point, ln_step: f64| (self.ln_density_at(x) - shift + ln_step).exp();
+        let integrand = |x: Position, ln_step: f64| (self.ln_density_at(x) - shift + ln_step).exp();
         let grows_outward = [(lower, -1e290), (upper, 1e290)]
             .iter()
             .any(|&(end, far)| end.get().is_infinite() && self.ln_density(far) + 667.0 > shift + 1.0);
@@ -230,22 +233,22 @@ impl LogDensity {
         let tails = Tails::between_masses(&panels.iter().map(|(_, mass)| *mass).collect::<Vec<_>>());
         // What the quadrature had to refine, the scan must see too.
         panels.retain(|(cell, mass)| *mass > 1e-18 * total && cell.width().is_finite());
-        let refined: Vec<Point> = match resolving.is_empty() {
+        let refined: Vec<Position> = match resolving.is_empty() {
             true => panels.iter().flat_map(|(cell, _)| [cell.lower, cell.centre()]).collect(),
             // A survey leaves far more cells than the density needs, and every later integral would pay for them.
             false => {
                 self.frame.coarsened(panels, integrand).iter().flat_map(|(cell, _)| cell.quarters()).collect()
             }
         };
-        let refined = refined.into_iter().map(Point::get).collect();
+        let refined = refined.into_iter().map(Position::get).collect();
         self.landmarks = landmarks::pool([std::mem::take(&mut self.landmarks), refined]);
         (self.edges, self.tails, self.ln_normaliser) = (edges, tails, shift + total.ln());
         Ok(())
     }
 
     /// Over all or part of one panel.
-    fn integral(&self, from: Point, to: Point) -> f64 {
-        let density = |x: Point, ln_step: f64| (self.ln_density_at(x) + ln_step).exp();
+    fn integral(&self, from: Position, to: Position) -> f64 {
+        let density = |x: Position, ln_step: f64| (self.ln_density_at(x) + ln_step).exp();
         // Only the landmarks give an endless panel its scale.
         let integral = match to.minus(from).is_finite() {
             true => self.frame.integrate(from, to, density),
@@ -289,14 +292,14 @@ impl Univariate for LogDensity {
         Support::continuous(lower.get(), upper.get())
     }
 
-    fn ln_density_at(&self, x: Point) -> f64 {
+    fn ln_density_at(&self, x: Position) -> f64 {
         match &self.height {
             Some(height) => (height(x) - self.ln_normaliser).max(f64::NEG_INFINITY),
             None => self.tangent(x).ln_density,
         }
     }
 
-    fn tangent(&self, x: Point) -> Tangent {
+    fn tangent(&self, x: Position) -> Tangent {
         if !self.support().holds(x) {
             return Tangent::OUTSIDE;
         }
@@ -304,7 +307,7 @@ impl Univariate for LogDensity {
         Tangent { ln_density: tangent.ln_density - self.ln_normaliser, ..tangent }
     }
 
-    fn tails(&self, x: Point) -> Tails {
+    fn tails(&self, x: Position) -> Tails {
         let next = self.edges.partition_point(|&edge| edge <= x);
         if next == 0 {
             return Tails::BEFORE;
@@ -355,7 +358,7 @@ impl Univariate for LogDensity {
     }
 
     #[cfg(feature = "rand")]
-    fn draw(&self, generator: &mut crate::simulate::Generator) -> Result<f64> {
+    fn draw(&self, generator: &mut dyn crate::simulate::Rng) -> Result<f64> {
         self.landscape()?.draw(self, generator)
     }
 }

@@ -8,7 +8,7 @@ use super::Transformed;
 use crate::family::density_from_tangent;
 use crate::numeric::landmarks;
 use crate::univariate::quantiles_from_landmarks;
-use crate::{Error, Jet, Point, Result, Structure, Support, Tails, Tangent, Univariate};
+use crate::{Error, Jet, Position, Result, Structure, Support, Tails, Tangent, Univariate};
 
 /// The base is asked about distances down to e^−640, and its slopes there still fit in a double.
 const REACH: f64 = 640.0;
@@ -40,7 +40,7 @@ impl LogAxis {
 
     /// The x at `t`. Its distance from the nearer bound keeps its digits, however small it is.
     pub fn position(self, t: Jet) -> Jet {
-        let width = Point::sum(self.upper, -self.lower);
+        let width = Position::sum(self.upper, -self.lower);
         match (self.lower.is_finite(), self.upper.is_finite()) {
             (true, true) if t.get() < 0.0 => self.lower + t.invlogit() * width,
             (true, true) => self.upper - (-t).invlogit() * width,
@@ -55,7 +55,7 @@ impl LogAxis {
         ln_distance(self.lower) - ln_distance(self.upper)
     }
 
-    fn coordinate(self, x: Point) -> f64 {
+    fn coordinate(self, x: Position) -> f64 {
         self.coordinate_of(x.into()).get()
     }
 
@@ -68,14 +68,15 @@ impl LogAxis {
     #[cfg(feature = "rand")]
     pub(crate) fn drawn_range(self) -> [f64; 2] {
         const NEAREST: f64 = 1e-12;
-        let near = |bound: f64, side: f64| self.coordinate(Point::sum(bound, -side * NEAREST * bound.abs()));
+        let near =
+            |bound: f64, side: f64| self.coordinate(Position::sum(bound, -side * NEAREST * bound.abs()));
         [near(self.lower, -1.0).max(self.edge(-1.0)), near(self.upper, 1.0).min(self.edge(1.0))]
     }
 
     /// The density of t, where doubles resolve x.
-    fn tangent(self, base: &(impl Univariate + ?Sized), t: Point) -> Tangent {
+    fn tangent(self, base: &(impl Univariate + ?Sized), t: Position) -> Tangent {
         let x = self.position(Jet::variable(t, 1.0));
-        let Tangent { ln_density, slope } = base.tangent(x.point());
+        let Tangent { ln_density, slope } = base.tangent(x.position());
         Tangent {
             ln_density: ln_density + x.slope().ln(),
             slope: slope * x.slope() + x.curvature() / x.slope(),
@@ -142,7 +143,7 @@ impl Fringe {
             self.laws.extend((mass > 0.0 && mass.is_finite()).then_some((mass, rate_by_slope)));
             return Ok(());
         }
-        let tails = part.tails(axis.position(self.edge.into()).point());
+        let tails = part.tails(axis.position(self.edge.into()).position());
         let mass = if self.side < 0.0 { tails.below } else { tails.above };
         // The slope is a difference from 1, which leaves a tiny rate few digits.
         let rate = ln_density.exp() / mass;
@@ -154,7 +155,7 @@ impl Fringe {
     }
 
     /// How far into the fringe `t` lies, if it does.
-    fn depth(&self, t: Point) -> Option<f64> {
+    fn depth(&self, t: Position) -> Option<f64> {
         Some(self.side * t.minus(self.edge)).filter(|&depth| depth > 0.0)
     }
 
@@ -202,7 +203,7 @@ impl<D: Univariate> LogScale<D> {
         Ok(Self { base, axis, fringes, landmarks })
     }
 
-    fn fringe_at(&self, t: Point) -> Option<(&Fringe, f64)> {
+    fn fringe_at(&self, t: Position) -> Option<(&Fringe, f64)> {
         self.fringes.iter().find_map(|fringe| Some((fringe, fringe.depth(t)?)))
     }
 }
@@ -217,17 +218,17 @@ impl<D: Univariate> Univariate for LogScale<D> {
         Support::continuous(end(lower), end(upper))
     }
 
-    fn tangent(&self, t: Point) -> Tangent {
+    fn tangent(&self, t: Position) -> Tangent {
         match self.fringe_at(t) {
             Some((fringe, depth)) => fringe.tangent(depth),
             None => self.axis.tangent(&self.base, t).or_outside(),
         }
     }
 
-    fn tails(&self, t: Point) -> Tails {
+    fn tails(&self, t: Position) -> Tails {
         match self.fringe_at(t) {
             Some((fringe, depth)) => fringe.tails(depth),
-            None => self.base.tails(self.axis.position(t.into()).point()),
+            None => self.base.tails(self.axis.position(t.into()).position()),
         }
     }
 
@@ -241,7 +242,7 @@ impl<D: Univariate> Univariate for LogScale<D> {
 
     /// The base's own draw serves, unless it has all but rounded to a bound. Then it is drawn again from that tail.
     #[cfg(feature = "rand")]
-    fn draw(&self, generator: &mut crate::simulate::Generator) -> Result<f64> {
+    fn draw(&self, generator: &mut dyn crate::simulate::Rng) -> Result<f64> {
         let t = self.axis.coordinate(self.base.draw(generator)?.into());
         let [least, most] = self.axis.drawn_range();
         if (least..=most).contains(&t) {

@@ -4,11 +4,11 @@ use crate::family::density_from_tangent;
 use crate::numeric::landmarks;
 use crate::univariate::{cached_landscape, quantiles_from_landmarks};
 use crate::{
-    Brief, Error, Formula, Kind, Point, Result, Shared, Structure, Support, Tails, Tangent, Univariate,
-    check, hpd,
+    Brief, Error, Formula, Kind, Position, Result, SharedUnivariate, Structure, Support, Tails, Tangent,
+    Univariate, check, hpd,
 };
 
-/// A weighted sum of distributions. Use [`Shared`] components to mix different types.
+/// A weighted sum of distributions. Use [`SharedUnivariate`] components to mix different types.
 ///
 /// ```
 /// # use credint_core::{Mass, Mixture, Normal, Univariate};
@@ -17,7 +17,7 @@ use crate::{
 /// # Ok::<(), credint_core::Error>(())
 /// ```
 #[derive(Debug, Clone)]
-pub struct Mixture<D = Shared> {
+pub struct Mixture<D = SharedUnivariate> {
     components: Vec<Component<D>>,
     support: Support,
     landmarks: OnceLock<Vec<f64>>,
@@ -58,7 +58,7 @@ impl<D: Univariate> Mixture<D> {
         let ln_total =
             crate::numeric::special::ln_sum_exp(components.iter().map(|(ln_weight, _)| *ln_weight));
         if !ln_total.is_finite() {
-            return Err(Error::NoAnswer(format!("a mixture's weights sum to {}", Brief(ln_total.exp()))));
+            return Err(Error::Mismatch(format!("a mixture's weights sum to {}", Brief(ln_total.exp()))));
         }
         let mut components: Vec<Component<D>> = (components.into_iter())
             .filter(|(ln_weight, _)| *ln_weight > f64::NEG_INFINITY)
@@ -74,7 +74,7 @@ impl<D: Univariate> Mixture<D> {
         for part in &components {
             let Support { lower, upper, kind } = part.distribution.support();
             if kind != support.kind || kind == Kind::Empirical {
-                return Err(Error::NoAnswer(
+                return Err(Error::Mismatch(
                     "a mixture's components must be all continuous or all counts".into(),
                 ));
             }
@@ -100,7 +100,7 @@ impl<D: Univariate> Univariate for Mixture<D> {
         self.support
     }
 
-    fn tangent(&self, x: Point) -> Tangent {
+    fn tangent(&self, x: Position) -> Tangent {
         let term = |part: &Component<D>| match self.support.kind {
             Kind::Continuous => part.distribution.tangent(x).or_outside().scaled(part.ln_weight),
             _ => Tangent { ln_density: part.ln_weight + part.distribution.ln_density_at(x), slope: 0.0 },
@@ -108,7 +108,7 @@ impl<D: Univariate> Univariate for Mixture<D> {
         Tangent::sum(self.components.iter().map(term))
     }
 
-    fn tails(&self, x: Point) -> Tails {
+    fn tails(&self, x: Position) -> Tails {
         let mut sum = Tails { below: 0.0, above: 0.0 };
         for part in &self.components {
             let tails = part.distribution.tails(x);
@@ -121,7 +121,7 @@ impl<D: Univariate> Univariate for Mixture<D> {
         Tails { below: sum.below / total, above: sum.above / total }
     }
 
-    fn probability(&self, lower: Point, upper: Point) -> Result<f64> {
+    fn probability(&self, lower: Position, upper: Position) -> Result<f64> {
         self.weighted(|part| part.probability(lower, upper))
     }
 
@@ -143,7 +143,7 @@ impl<D: Univariate> Univariate for Mixture<D> {
         Ok(Some(sd))
     }
 
-    fn expect(&self, f: &dyn Fn(Point) -> f64, kinks: &[f64]) -> Result<f64> {
+    fn expect(&self, f: &dyn Fn(Position) -> f64, kinks: &[f64]) -> Result<f64> {
         self.weighted(|part| part.expect(f, kinks))
     }
 
@@ -174,7 +174,7 @@ impl<D: Univariate> Univariate for Mixture<D> {
     }
 
     #[cfg(feature = "rand")]
-    fn draw(&self, generator: &mut crate::simulate::Generator) -> Result<f64> {
+    fn draw(&self, generator: &mut dyn crate::simulate::Rng) -> Result<f64> {
         let mut left: f64 = rand::RngExt::random(generator);
         let chosen = self.components.iter().find(|part| {
             left -= part.weight;

@@ -6,13 +6,13 @@
 
 use smallvec::SmallVec;
 
-use crate::Point;
+use crate::Position;
 
 /// An edge: the double that is reported, and the exact value behind it.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Pin {
     pub reported: f64,
-    pub exact: Point,
+    pub exact: Position,
 }
 
 /// A piecewise straight map from reported values to exact ones.
@@ -21,28 +21,28 @@ pub(super) struct Pins {
     /// At least one, ascending in what is reported.
     pins: SmallVec<[Pin; 2]>,
     /// The map's slope before each pin, and after the last.
-    slopes: SmallVec<[Point; 3]>,
+    slopes: SmallVec<[Position; 3]>,
 }
 
 /// An exact value, measured from the nearest pin so that no digit of that distance is lost.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Pinned {
     pub pin: Pin,
-    pub offset: Point,
+    pub offset: Position,
     /// The derivative of the exact value by the reported one.
     pub slope: f64,
 }
 
 impl Pinned {
     #[inline]
-    pub fn exact(self) -> Point {
+    pub fn exact(self) -> Position {
         self.pin.exact + self.offset
     }
 }
 
 impl Pins {
     /// The map through the finite `edges`, with this `slope` beyond them. With none, it goes through `otherwise`.
-    pub fn new(edges: impl IntoIterator<Item = Pin>, slope: Point, otherwise: Pin) -> Self {
+    pub fn new(edges: impl IntoIterator<Item = Pin>, slope: Position, otherwise: Pin) -> Self {
         let mut pins: SmallVec<[Pin; 2]> = edges.into_iter().filter(|pin| pin.reported.is_finite()).collect();
         pins.sort_by(|a, b| a.reported.total_cmp(&b.reported));
         pins.dedup_by_key(|pin| pin.reported);
@@ -51,14 +51,14 @@ impl Pins {
         }
         let between = pins
             .windows(2)
-            .map(|pair| (pair[1].exact - pair[0].exact) / Point::sum(pair[1].reported, -pair[0].reported));
+            .map(|pair| (pair[1].exact - pair[0].exact) / Position::sum(pair[1].reported, -pair[0].reported));
         let slopes = [slope].into_iter().chain(between).chain([slope]).collect();
         Self { pins, slopes }
     }
 
     /// The map that only moves these exact edges onto the doubles beside them.
     pub fn rounding(edges: impl IntoIterator<Item = Pin>) -> Self {
-        Self::new(edges, Point::ONE, Pin { reported: 0.0, exact: Point::ZERO })
+        Self::new(edges, Position::ONE, Pin { reported: 0.0, exact: Position::ZERO })
     }
 
     pub fn iter(&self) -> impl Iterator<Item = Pin> {
@@ -66,8 +66,8 @@ impl Pins {
     }
 
     #[inline]
-    pub fn locate(&self, reported: Point) -> Pinned {
-        let next = self.pins.partition_point(|pin| Point::from(pin.reported) <= reported);
+    pub fn locate(&self, reported: Position) -> Pinned {
+        let next = self.pins.partition_point(|pin| Position::from(pin.reported) <= reported);
         let pin = match (self.pins.get(next.wrapping_sub(1)), self.pins.get(next)) {
             (Some(&before), Some(&after))
                 if reported.minus(before.reported) > -reported.minus(after.reported) =>

@@ -3,7 +3,7 @@
 use super::branches::{Branch, Function};
 use super::expansion::{Expansion, Preimage};
 use super::pins::{Pin, Pins};
-use crate::{Jet, Point, Result, Support, Tails};
+use crate::{Jet, Position, Result, Support, Tails};
 
 /// The largest argument at which a function's derivatives are trusted.
 const FARTHEST: f64 = 1e290;
@@ -26,20 +26,20 @@ pub(super) struct Piece {
 }
 
 /// The function's limit at a branch's end, given its value just inside. The branch lies on this `side` of the end.
-fn limit(f: Function<'_>, end: Point, side: f64, inside: Point) -> Point {
+fn limit(f: Function<'_>, end: Position, side: f64, inside: Position) -> Position {
     /// A function that doubles over this share of its argument is at a pole, though one between two doubles.
     const LAST_DIGITS: f64 = 1e-13;
-    let at_end = f(end.into()).point();
+    let at_end = f(end.into()).position();
     let size = inside.get().abs();
     let further_in = f((end + (LAST_DIGITS * end.get()).copysign(side)).into()).get();
-    let soars = end != Point::ZERO && further_in != 0.0 && inside.get() / further_in > 2.0;
+    let soars = end != Position::ZERO && further_in != 0.0 && inside.get() / further_in > 2.0;
     // Only a pole is placed more finely than a double.
     if at_end.get().is_infinite() || size > FARTHEST || soars || end.rest() != 0.0 {
         (inside.get().signum() * f64::INFINITY).into()
     } else if at_end.minus(inside).abs() <= SAME_VALUE * (1.0 + size) {
         at_end
     } else if size < FARTHEST.recip() {
-        Point::ZERO
+        Position::ZERO
     } else {
         inside
     }
@@ -54,11 +54,11 @@ impl Piece {
             let exact = limit(f, x, room, inside);
             let reported = exact.get() + 0.0;
             // At a jump, the function's own value belongs to the other side.
-            if x.get().is_finite() && exact == f(x.into()).point() {
+            if x.get().is_finite() && exact == f(x.into()).position() {
                 expansions.extend(Expansion::at(f, x, room).map(|expansion| (reported, expansion)));
             }
             if x.get().is_infinite() && reported.is_finite() {
-                horizons.push((reported, f(FARTHEST.copysign(x.get()).into()).point().minus(exact)));
+                horizons.push((reported, f(FARTHEST.copysign(x.get()).into()).position().minus(exact)));
             }
             Pin { reported, exact }
         });
@@ -79,7 +79,7 @@ impl Piece {
     }
 
     /// The argument at which the function is `y`, and the derivatives there if doubles reach that far.
-    pub fn preimage(&self, f: Function<'_>, y: Point) -> Result<(Point, Option<Preimage>)> {
+    pub fn preimage(&self, f: Function<'_>, y: Position) -> Result<(Position, Option<Preimage>)> {
         let pinned = self.pins.locate(y);
         let beside_pin = self.expansions.iter().find(|(reported, _)| *reported == pinned.pin.reported);
         let found = match beside_pin.and_then(|(_, expansion)| expansion.invert(pinned.offset.get())) {
@@ -95,7 +95,7 @@ impl Piece {
     }
 
     /// Beyond the values that doubles reach, a finite limit continues the last of them, and an infinite one has none.
-    fn derivatives(&self, f: Function<'_>, x: Point, y: Point) -> Option<Preimage> {
+    fn derivatives(&self, f: Function<'_>, x: Position, y: Position) -> Option<Preimage> {
         let table = &self.branch.table;
         let (x, reached) = match (table[0], table[table.len() - 1]) {
             (first, _) if x < first.0 => first,

@@ -1,7 +1,7 @@
 //! Finding where an unnormalised density has its mass.
 
 use crate::numeric::{Mesh, landmarks};
-use crate::{Landscape, Point, Result, Tangent};
+use crate::{Landscape, Position, Result, Tangent};
 
 /// How far below the top, in logs, a peak can be and still get landmarks.
 const RELEVANT: f64 = 100.0;
@@ -35,8 +35,8 @@ pub(super) fn probes(lower: f64, upper: f64, hints: &[f64]) -> Vec<f64> {
 /// Landmarks around every peak that matters, and the poles among those peaks.
 pub(super) fn around_peaks(
     mesh: &Mesh,
-    tangent: &dyn Fn(Point) -> Tangent,
-) -> Result<(Vec<f64>, Vec<Point>)> {
+    tangent: &dyn Fn(Position) -> Tangent,
+) -> Result<(Vec<f64>, Vec<Position>)> {
     let ln_density = |x: f64| tangent(x.into()).ln_density;
     let landscape = Landscape::scan(mesh, tangent)?;
     let knots: Vec<(f64, f64)> = landscape.heights().collect();
@@ -56,7 +56,7 @@ pub(super) fn around_peaks(
             continue;
         }
         let pole = [peak, peak.next_down(), peak.next_up(), if peak.abs() < 1e-300 { 0.0 } else { peak }];
-        poles.extend(pole.into_iter().find(|&x| ln_density(x) == f64::INFINITY).map(Point::from));
+        poles.extend(pole.into_iter().find(|&x| ln_density(x) == f64::INFINITY).map(Position::from));
         let mut around = walk_down(&ln_density, peak, lower.get(), false);
         around.extend(walk_down(&ln_density, peak, upper.get(), false));
         sets.push(around);

@@ -9,8 +9,8 @@ use crate::numeric::{expectation, landmarks};
 use crate::structure::flattened;
 use crate::univariate::cached_landscape;
 use crate::{
-    Brief, Error, Formula, Jet, Point, Result, Shared, SharedFunction, Structure, Support, Tails, Tangent,
-    Univariate, hpd,
+    Brief, Error, Formula, Jet, Position, Result, SharedFunction, SharedUnivariate, Structure, Support,
+    Tails, Tangent, Univariate, hpd,
 };
 
 /// Every value is looked up in every monotone piece, so the cost grows with the square of their number.
@@ -20,10 +20,10 @@ const LN_NOTHING: f64 = -1e4;
 
 /// The distribution of f(X) for any X: a [`Transformed`] density, or the [`Atoms`] of a count or of draws.
 pub fn transform(
-    base: Shared,
+    base: SharedUnivariate,
     f: impl Fn(Jet) -> Jet + Send + Sync + 'static,
     formula: Option<Formula>,
-) -> Result<Shared> {
+) -> Result<SharedUnivariate> {
     Ok(match base.support().is_continuous() {
         true => Arc::new(Transformed { formula, ..Transformed::of_shared(base, Arc::new(f))? }),
         false => Arc::new(Atoms::image(base, Arc::new(f))?.with_formula(formula)),
@@ -31,7 +31,7 @@ pub fn transform(
 }
 
 pub(super) fn undefined(share: f64) -> Error {
-    Error::NoAnswer(format!("the function is undefined on {:.3}% of the mass", Brief(100.0 * share)))
+    Error::Undefined(format!("the function is undefined on {:.3}% of the mass", Brief(100.0 * share)))
 }
 
 /// The distribution of f(X), for a continuous X and a piecewise monotone f.
@@ -44,7 +44,7 @@ pub(super) fn undefined(share: f64) -> Error {
 /// ```
 #[derive(Clone)]
 pub struct Transformed {
-    base: Shared,
+    base: SharedUnivariate,
     f: SharedFunction,
     pieces: Vec<Piece>,
     support: Support,
@@ -55,9 +55,9 @@ pub struct Transformed {
 }
 
 /// The same function of the base's log scale, if it spreads out mass that lies beyond the reach of doubles.
-fn resolved(base: Shared, f: SharedFunction) -> Result<(Shared, SharedFunction)> {
+fn resolved(base: SharedUnivariate, f: SharedFunction) -> Result<(SharedUnivariate, SharedFunction)> {
     let Some(axis) = LogAxis::of(&base) else { return Ok((base, f)) };
-    let at = |t: f64| f(axis.position(t.into())).point();
+    let at = |t: f64| f(axis.position(t.into())).position();
     // Where the function has all but reached a finite limit, its values are no finer than its arguments.
     let spreads = |edge: f64| !(at(edge).minus(at(2.0 * edge)).abs() < 1e-250);
     if !axis.overflowing_edges(&base).any(spreads) {
@@ -76,9 +76,9 @@ impl Transformed {
         Self::of_shared(Arc::new(base), Arc::new(f))
     }
 
-    pub(super) fn of_shared(base: Shared, f: SharedFunction) -> Result<Self> {
+    pub(super) fn of_shared(base: SharedUnivariate, f: SharedFunction) -> Result<Self> {
         if !base.support().is_continuous() {
-            return Err(Error::NoAnswer(
+            return Err(Error::Mismatch(
                 "a change of variables needs a density; `transform` also takes counts".into(),
             ));
         }
@@ -123,7 +123,7 @@ impl Transformed {
     }
 
     /// One piece's share of the density.
-    fn tangent_of(&self, piece: &Piece, y: Point) -> Tangent {
+    fn tangent_of(&self, piece: &Piece, y: Position) -> Tangent {
         // At a piece's end the density is its limit from inside.
         let y = match piece.range {
             range if y == range.lower.into() => y.nudged(1.0),
@@ -133,7 +133,7 @@ impl Transformed {
         let horizon = piece.horizons.iter().find(|&&(limit, offset)| y.minus(limit).abs() < offset.abs());
         let Some(&(limit, offset)) = horizon else { return self.by_inverse(piece, y) };
         // Only a power law has mass out there, and it goes on as one.
-        let last = self.by_inverse(piece, Point::sum(limit, offset));
+        let last = self.by_inverse(piece, Position::sum(limit, offset));
         let (power, distance) = (last.slope * offset, y.minus(limit));
         if last.ln_density < LN_NOTHING {
             return Tangent::OUTSIDE;
@@ -142,7 +142,7 @@ impl Transformed {
             .or_outside()
     }
 
-    fn by_inverse(&self, piece: &Piece, y: Point) -> Tangent {
+    fn by_inverse(&self, piece: &Piece, y: Position) -> Tangent {
         let at = match piece.preimage(&*self.f, y) {
             Ok((_, Some(at))) => at,
             Ok((_, None)) => return Tangent::OUTSIDE,
@@ -205,12 +205,12 @@ impl Univariate for Transformed {
         self.support
     }
 
-    fn tangent(&self, y: Point) -> Tangent {
+    fn tangent(&self, y: Position) -> Tangent {
         let holding = self.pieces.iter().filter(|piece| piece.range.holds(y));
         Tangent::sum(holding.map(|piece| self.tangent_of(piece, y)))
     }
 
-    fn tails(&self, y: Point) -> Tails {
+    fn tails(&self, y: Position) -> Tails {
         let mut sum = Tails { below: 0.0, above: 0.0 };
         for piece @ Piece { branch, start, end, range, .. } in &self.pieces {
             let (below, above) = if y <= range.lower.into() {
@@ -245,7 +245,7 @@ impl Univariate for Transformed {
     }
 
     /// Integrates on the base's scale, which needs no inverse and has no Jacobian.
-    fn expect(&self, f: &dyn Fn(Point) -> f64, kinks: &[f64]) -> Result<f64> {
+    fn expect(&self, f: &dyn Fn(Position) -> f64, kinks: &[f64]) -> Result<f64> {
         let mut preimages = Vec::new();
         for Piece { branch, range, .. } in &self.pieces {
             preimages.extend([branch.lower.get(), branch.upper.get()]);
@@ -254,7 +254,7 @@ impl Univariate for Transformed {
             }
         }
         let composed =
-            |x: Point| Some((self.f)(x.into()).point()).filter(|y| !y.get().is_nan()).map_or(0.0, f);
+            |x: Position| Some((self.f)(x.into()).position()).filter(|y| !y.get().is_nan()).map_or(0.0, f);
         self.base.expect(&composed, &preimages)
     }
 
@@ -280,7 +280,7 @@ impl Univariate for Transformed {
     }
 
     #[cfg(feature = "rand")]
-    fn draw(&self, generator: &mut crate::simulate::Generator) -> Result<f64> {
+    fn draw(&self, generator: &mut dyn crate::simulate::Rng) -> Result<f64> {
         Ok((self.f)(self.base.draw(generator)?.into()).get())
     }
 }

@@ -7,7 +7,8 @@ use crate::numeric::special::ln_sum_exp;
 use crate::numeric::{Mesh, landmarks, summation};
 use crate::univariate::{cached_landscape, quantiles_from_landmarks};
 use crate::{
-    Brief, Error, Formula, Kind, Point, Result, Shared, Support, Tails, Tangent, Univariate, check, hpd,
+    Brief, Error, Formula, Kind, Position, Result, SharedUnivariate, Support, Tails, Tangent, Univariate,
+    check, hpd,
 };
 
 /// A distribution kept between two bounds, ends included, however little of its mass lies there.
@@ -20,7 +21,7 @@ use crate::{
 /// ```
 #[derive(Clone)]
 pub struct Truncated {
-    base: Shared,
+    base: SharedUnivariate,
     support: Support,
     bounds: (f64, f64),
     ln_kept: f64,
@@ -45,7 +46,7 @@ const LEAST_KEPT: f64 = 1e-250;
 const LEAST_LN_KEPT: f64 = -4e7;
 
 /// A point, moved just inside if it is on a cut. The density on the cut itself may be that of the side cut off.
-fn from_inside(kept: Support, whole: Support, x: Point) -> Point {
+fn from_inside(kept: Support, whole: Support, x: Position) -> Position {
     if x == kept.lower.into() && kept.lower > whole.lower {
         x.nudged(1.0)
     } else if x == kept.upper.into() && kept.upper < whole.upper {
@@ -58,7 +59,7 @@ fn from_inside(kept: Support, whole: Support, x: Point) -> Point {
 impl Truncated {
     /// Either bound may be infinite. Fails if the distribution has no mass between them.
     pub fn new(base: impl Univariate + Send + Sync + 'static, lower: f64, upper: f64) -> Result<Self> {
-        let (base, bounds): (Shared, _) = (Arc::new(base), (lower, upper));
+        let (base, bounds): (SharedUnivariate, _) = (Arc::new(base), (lower, upper));
         let whole = base.support();
         let is_count = whole.kind == Kind::Integer;
         check::that(
@@ -71,14 +72,14 @@ impl Truncated {
         let support =
             Support { lower: lower.max(whole.lower), upper: upper.min(whole.upper), kind: whole.kind };
         let empty = || {
-            Error::NoAnswer(format!(
+            Error::Impossible(format!(
                 "the distribution has no mass from {} to {}",
                 Brief(bounds.0),
                 Brief(bounds.1)
             ))
         };
         if whole.kind == Kind::Empirical {
-            return Err(Error::NoAnswer("only a density or a count can be truncated".into()));
+            return Err(Error::Mismatch("only a density or a count can be truncated".into()));
         } else if support.lower > support.upper || (!is_count && support.lower == support.upper) {
             return Err(empty());
         }
@@ -87,7 +88,7 @@ impl Truncated {
         let kept = start.until(end);
         let inside = |x: &f64| support.lower <= *x && *x <= support.upper;
         let own: Vec<f64> = base.landmarks().into_iter().filter(inside).collect();
-        let inner = |x: Point| from_inside(support, whole, x);
+        let inner = |x: Position| from_inside(support, whole, x);
         let whole_ln =
             |x: f64| if is_count { base.ln_density(x.round()) } else { base.ln_density_at(inner(x.into())) };
         let from_bounds = [(support.lower, support.upper), (support.upper, support.lower)]
@@ -106,14 +107,14 @@ impl Truncated {
                 Mesh::new(
                     support.lower,
                     support.upper,
-                    base.breaks().into_iter().map(Point::from),
+                    base.breaks().into_iter().map(Position::from),
                     landmarks.clone(),
                 ),
                 base.clone(),
             );
             let integrated = LogDensity::on_mesh(mesh, move |x| base.tangent(from_inside(support, whole, x)))
                 .map_err(|error| match error {
-                    Error::NoAnswer(_) => empty(),
+                    Error::Mismatch(_) => empty(),
                     other => other,
                 })?;
             (integrated.ln_normaliser(), Cdf::Integrated(integrated.into()))
@@ -140,7 +141,7 @@ impl Univariate for Truncated {
         self.support
     }
 
-    fn tangent(&self, x: Point) -> Tangent {
+    fn tangent(&self, x: Position) -> Tangent {
         let tangent = match self.support.kind {
             _ if !self.support.holds(x) => return Tangent::OUTSIDE,
             Kind::Continuous => self.base.tangent(from_inside(self.support, self.base.support(), x)),
@@ -149,7 +150,7 @@ impl Univariate for Truncated {
         Tangent { ln_density: tangent.ln_density - self.ln_kept, ..tangent }
     }
 
-    fn tails(&self, x: Point) -> Tails {
+    fn tails(&self, x: Position) -> Tails {
         let Support { lower, upper, kind } = self.support;
         if x < lower.into() {
             return Tails::BEFORE;
@@ -184,7 +185,7 @@ impl Univariate for Truncated {
     }
 
     #[cfg(feature = "rand")]
-    fn draw(&self, generator: &mut crate::simulate::Generator) -> Result<f64> {
+    fn draw(&self, generator: &mut dyn crate::simulate::Rng) -> Result<f64> {
         for _ in 0..if self.ln_kept > -3.0 { 100 } else { 0 } {
             let x = self.base.draw(generator)?;
             if self.support.holds(x.into()) {

@@ -23,7 +23,7 @@ impl Chains {
     pub fn new(lengths: Vec<usize>) -> Result<Self> {
         let total = lengths.iter().fold(0usize, |total, &length| total.saturating_add(length));
         if lengths.is_empty() || lengths.contains(&0) || total > u32::MAX as usize {
-            return Err(Error::NoAnswer(
+            return Err(Error::Mismatch(
                 "every chain needs a draw, and all together at most 4 billion".into(),
             ));
         }
@@ -40,7 +40,7 @@ impl Chains {
     /// Attaches one weight for each draw. Fails unless they are finite, not negative, and not all zero.
     pub fn with_weights(self, mut weights: Vec<f64>) -> Result<Self> {
         if weights.len() != self.total() {
-            return Err(Error::NoAnswer(format!(
+            return Err(Error::Mismatch(format!(
                 "there are {} weights for {} draws",
                 weights.len(),
                 self.total()

@@ -24,7 +24,7 @@ use valleys::Resolution;
 
 use crate::univariate::in_doubles;
 use crate::{
-    Error, Joined, Kind, Mass, Modes, Point, Region, Result, Structure, Support, Tails, Univariate, check,
+    Error, Joined, Kind, Mass, Modes, Position, Region, Result, Structure, Support, Tails, Univariate, check,
     moments,
 };
 
@@ -74,7 +74,7 @@ impl Draws {
     /// `values` are the chains one after another. Fails if their number differs from the chains' or one is not finite.
     pub fn new(values: &[f64], chains: Arc<Chains>) -> Result<Self> {
         if values.len() != chains.total() {
-            return Err(Error::NoAnswer(format!(
+            return Err(Error::Mismatch(format!(
                 "there are {} draws, but the chains hold {}",
                 values.len(),
                 chains.total()
@@ -201,21 +201,21 @@ impl Univariate for Draws {
         Support { lower: values[0], upper: values[values.len() - 1], kind: Kind::Empirical }
     }
 
-    fn ln_density_at(&self, x: Point) -> f64 {
+    fn ln_density_at(&self, x: Position) -> f64 {
         let (before, after) = (self.tails(x.just_below()), self.tails(x));
         before.until(after).ln()
     }
 
-    fn tails(&self, x: Point) -> Tails {
+    fn tails(&self, x: Position) -> Tails {
         let total = self.sorted.total();
         let below = match self.circle {
             None => {
-                self.sorted.before(self.sorted.values().partition_point(|&value| Point::from(value) <= x))
+                self.sorted.before(self.sorted.values().partition_point(|&value| Position::from(value) <= x))
             }
             Some(circle) => self
                 .sorted
                 .weighted()
-                .filter(|&(value, _)| Point::from(circle.wrap(value)) <= x)
+                .filter(|&(value, _)| Position::from(circle.wrap(value)) <= x)
                 .map(|draw| draw.1)
                 .sum(),
         };
@@ -264,7 +264,7 @@ impl Univariate for Draws {
         self.origin.as_ref().map_or(Structure::Whole, Structure::Joined)
     }
 
-    fn expect(&self, f: &dyn Fn(Point) -> f64, _: &[f64]) -> Result<f64> {
+    fn expect(&self, f: &dyn Fn(Position) -> f64, _: &[f64]) -> Result<f64> {
         // The draws of a count repeat a few values many times.
         let (mut sum, mut last) = (0.0, (f64::NAN, f64::NAN));
         for (value, weight) in self.sorted.weighted() {

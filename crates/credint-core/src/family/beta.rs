@@ -1,10 +1,11 @@
 use std::sync::OnceLock;
 
 use super::density_from_tangent;
+use crate::formula::{Form, Signature};
 use crate::numeric::special::{LN_SQRT_2PI, beta_tails, fall_from_mode, ln_beta, stirling_error, times_ln};
 use crate::numeric::{landmarks, local};
 use crate::pearson::{Expansion, Kernel, Pearson, Profile, Ratio, tuned};
-use crate::{Formula, Modes, Point, Result, Support, Tails, Tangent, Univariate, check};
+use crate::{Formula, Modes, Position, Result, Support, Tails, Tangent, Univariate, check};
 
 /// Density ∝ xᵃ⁻¹ (1 − x)ᵇ⁻¹ on [0, 1].
 ///
@@ -24,6 +25,9 @@ pub struct Beta {
 }
 
 impl Beta {
+    /// Tells this family in a [`Formula`].
+    pub const SIGNATURE: &Signature = &Signature::new("beta", Form::Shape);
+
     /// Fails unless both shapes are positive and at most 1e15.
     #[inline]
     pub fn new(a: f64, b: f64) -> Result<Self> {
@@ -69,12 +73,12 @@ impl Univariate for Beta {
     }
 
     #[inline]
-    fn tangent(&self, x: Point) -> Tangent {
+    fn tangent(&self, x: Position) -> Tangent {
         if !Support::UNIT.holds(x) {
             return Tangent::OUTSIDE;
         }
         let (p, q) = (self.a - 1.0, self.b - 1.0);
-        let complement = Point::ONE - x;
+        let complement = Position::ONE - x;
         let (u, v) = (x.get(), complement.get());
         if p.min(q) < 1.0 {
             let constant = *self.ln_constant.get_or_init(|| -ln_beta(self.a, self.b));
@@ -96,8 +100,8 @@ impl Univariate for Beta {
         Tangent { ln_density, slope: -excess / (u * v) }
     }
 
-    fn tails(&self, x: Point) -> Tails {
-        let complement = Point::ONE - x;
+    fn tails(&self, x: Position) -> Tails {
+        let complement = Position::ONE - x;
         if x.get() <= 0.0 {
             return Tails::BEFORE;
         } else if complement.get() <= 0.0 {
@@ -139,11 +143,11 @@ impl Univariate for Beta {
     }
 
     fn formula(&self) -> Option<Formula> {
-        Formula::family("beta", &[self.a, self.b])
+        Formula::family(Self::SIGNATURE, &[self.a, self.b])
     }
 
     #[cfg(feature = "rand")]
-    fn draw(&self, generator: &mut crate::simulate::Generator) -> Result<f64> {
+    fn draw(&self, generator: &mut dyn crate::simulate::Rng) -> Result<f64> {
         crate::simulate::draw(rand_distr::Beta::new(self.a, self.b), generator)
     }
 }

@@ -1,9 +1,10 @@
 use std::sync::OnceLock;
 
 use super::{Beta, count_methods};
+use crate::formula::{Form, Signature};
 use crate::hpd::OnePeak;
 use crate::numeric::{Mesh, landmarks, summation};
-use crate::{Formula, Point, Result, Support, Tails, Univariate, check};
+use crate::{Formula, Position, Result, Support, Tails, Univariate, check};
 
 /// The number of successes in `n` trials that share one probability, itself Beta(a, b).
 #[derive(Debug, Clone)]
@@ -18,6 +19,9 @@ pub struct BetaBinomial {
 const SHORT: f64 = 256.0;
 
 impl BetaBinomial {
+    /// Tells this family in a [`Formula`].
+    pub const SIGNATURE: &Signature = &Signature::new("betabinomial", Form::Count);
+
     /// Fails unless `n` is a whole number and both shapes are positive.
     pub fn new(n: f64, a: f64, b: f64) -> Result<Self> {
         Ok(Self { n: check::count("n", n)?, probability: Beta::new(a, b)?, checkpoints: OnceLock::new() })
@@ -29,7 +33,7 @@ impl BetaBinomial {
         if self.probability.a() == 1.0 && self.probability.b() == 1.0 {
             return -self.n.ln_1p();
         }
-        let p = if a < b { (a / (a + b)).into() } else { Point::ONE - b / (a + b) };
+        let p = if a < b { (a / (a + b)).into() } else { Position::ONE - b / (a + b) };
         let likelihood = Beta::unchecked(k + 1.0, self.n - k + 1.0).ln_density_at(p) - self.n.ln_1p();
         likelihood + self.probability.ln_density_at(p) - Beta::unchecked(a, b).ln_density_at(p)
     }
@@ -133,11 +137,11 @@ impl Univariate for BetaBinomial {
     }
 
     fn formula(&self) -> Option<Formula> {
-        Formula::family("betabinomial", &[self.n, self.probability.a(), self.probability.b()])
+        Formula::family(Self::SIGNATURE, &[self.n, self.probability.a(), self.probability.b()])
     }
 
     #[cfg(feature = "rand")]
-    fn draw(&self, generator: &mut crate::simulate::Generator) -> Result<f64> {
+    fn draw(&self, generator: &mut dyn crate::simulate::Rng) -> Result<f64> {
         super::Binomial::new(self.n, self.probability.draw(generator)?)?.draw(generator)
     }
 }

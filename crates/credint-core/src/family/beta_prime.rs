@@ -1,7 +1,8 @@
 use super::{Beta, density_from_tangent};
+use crate::formula::{Form, Signature};
 use crate::numeric::landmarks;
 use crate::pearson::{Expansion, Kernel, Pearson, Profile, Ratio, tuned};
-use crate::{Formula, Modes, Point, Result, Support, Tails, Tangent, Univariate, check};
+use crate::{Formula, Modes, Position, Result, Support, Tails, Tangent, Univariate, check};
 
 /// Density ∝ yᵃ⁻¹ (1 + y)⁻ᵃ⁻ᵇ for y = x / scale > 0: the odds of a beta, scaled.
 #[derive(Debug, Clone)]
@@ -11,6 +12,9 @@ pub struct BetaPrime {
 }
 
 impl BetaPrime {
+    /// Tells this family in a [`Formula`].
+    pub const SIGNATURE: &Signature = &Signature::new("betaprime", Form::Shape).labelled(&["", "", "scale"]);
+
     /// With scale 1. Fails unless both shapes are positive and at most 1e15.
     pub fn new(a: f64, b: f64) -> Result<Self> {
         Self::with_scale(a, b, 1.0)
@@ -21,11 +25,11 @@ impl BetaPrime {
         Ok(Self { share: Beta::new(a, b)?, scale: check::positive("the scale", scale)? })
     }
 
-    fn share_at(&self, x: Point) -> Point {
+    fn share_at(&self, x: Position) -> Position {
         if x.get() <= self.scale {
             x / (x + self.scale)
         } else {
-            Point::ONE - Point::from(self.scale) / (x + self.scale)
+            Position::ONE - Position::from(self.scale) / (x + self.scale)
         }
     }
 }
@@ -38,7 +42,7 @@ impl Univariate for BetaPrime {
         Support::POSITIVE
     }
 
-    fn tangent(&self, x: Point) -> Tangent {
+    fn tangent(&self, x: Position) -> Tangent {
         if x.get() < 0.0 || x.get() == f64::INFINITY {
             return Tangent::OUTSIDE;
         }
@@ -52,7 +56,7 @@ impl Univariate for BetaPrime {
         .or_outside()
     }
 
-    fn tails(&self, x: Point) -> Tails {
+    fn tails(&self, x: Position) -> Tails {
         if x.get() <= 0.0 { Tails::BEFORE } else { self.share.tails(self.share_at(x)) }
     }
 
@@ -80,7 +84,7 @@ impl Univariate for BetaPrime {
 
     fn formula(&self) -> Option<Formula> {
         let parameters = [self.share.a(), self.share.b(), self.scale];
-        Formula::family("betaprime", &parameters[..if self.scale == 1.0 { 2 } else { 3 }])
+        Formula::family(Self::SIGNATURE, &parameters[..if self.scale == 1.0 { 2 } else { 3 }])
     }
 }
 

@@ -1,4 +1,5 @@
 use super::{Beta, count_landmarks, count_methods};
+use crate::formula::{Form, Signature};
 use crate::hpd::OnePeak;
 use crate::{Formula, Result, Support, Tails, Univariate, check};
 
@@ -10,6 +11,9 @@ pub struct Binomial {
 }
 
 impl Binomial {
+    /// Tells this family in a [`Formula`].
+    pub const SIGNATURE: &Signature = &Signature::new("binomial", Form::Count);
+
     /// Fails unless `n` is a whole number and `p` is from 0 to 1.
     pub fn new(n: f64, p: f64) -> Result<Self> {
         Ok(Self { n: check::count("n", n)?, p: check::probability("p", p)? })
@@ -56,11 +60,11 @@ impl Univariate for Binomial {
     }
 
     fn formula(&self) -> Option<Formula> {
-        Formula::family("binomial", &[self.n, self.p])
+        Formula::family(Self::SIGNATURE, &[self.n, self.p])
     }
 
     #[cfg(feature = "rand")]
-    fn draw(&self, generator: &mut crate::simulate::Generator) -> Result<f64> {
+    fn draw(&self, generator: &mut dyn crate::simulate::Rng) -> Result<f64> {
         crate::simulate::draw(rand_distr::Binomial::new(self.n as u64, self.p), generator)
             .map(|k: u64| k as f64)
     }

@@ -1,8 +1,9 @@
 use super::{density_from_tangent, quantiles_in_closed_form};
+use crate::formula::{Form, Signature};
 use crate::numeric::invert::Tail;
 use crate::numeric::landmarks;
 use crate::{
-    Formula, Interval, Mass, Modes, Point, Region, Result, Support, Tails, Tangent, Univariate, check,
+    Formula, Interval, Mass, Modes, Position, Region, Result, Support, Tails, Tangent, Univariate, check,
 };
 
 /// Density ∝ e^(−rate·x) for x ≥ 0.
@@ -12,6 +13,9 @@ pub struct Exponential {
 }
 
 impl Exponential {
+    /// Tells this family in a [`Formula`].
+    pub const SIGNATURE: &Signature = &Signature::new("exponential", Form::Shape).labelled(&["rate"]);
+
     /// Fails unless the rate is positive.
     pub fn new(rate: f64) -> Result<Self> {
         Ok(Self { rate: check::positive("the rate", rate)? })
@@ -37,7 +41,7 @@ impl Univariate for Exponential {
         Support::POSITIVE
     }
 
-    fn tangent(&self, x: Point) -> Tangent {
+    fn tangent(&self, x: Position) -> Tangent {
         if x.get() < 0.0 {
             Tangent::OUTSIDE
         } else {
@@ -45,7 +49,7 @@ impl Univariate for Exponential {
         }
     }
 
-    fn tails(&self, x: Point) -> Tails {
+    fn tails(&self, x: Position) -> Tails {
         let ln_above = -self.rate * x.get().max(0.0);
         Tails { below: 0.0 - ln_above.exp_m1(), above: ln_above.exp() }
     }
@@ -71,6 +75,6 @@ impl Univariate for Exponential {
     }
 
     fn formula(&self) -> Option<Formula> {
-        Formula::family("exponential", &[self.rate])
+        Formula::family(Self::SIGNATURE, &[self.rate])
     }
 }

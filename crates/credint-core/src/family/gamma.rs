@@ -1,10 +1,11 @@
 use std::sync::OnceLock;
 
 use super::density_from_tangent;
+use crate::formula::{Form, Signature};
 use crate::numeric::special::{LN_SQRT_2PI, fall_from_mode, gamma_tails, ln_gamma, stirling_error, times_ln};
 use crate::numeric::{landmarks, local};
 use crate::pearson::{Expansion, Kernel, Pearson, Profile, Ratio, tuned};
-use crate::{Formula, Modes, Point, Result, Support, Tails, Tangent, Univariate, check};
+use crate::{Formula, Modes, Position, Result, Support, Tails, Tangent, Univariate, check};
 
 /// Density ∝ x^(shape − 1) e^(−rate·x) for x > 0.
 #[derive(Debug, Clone)]
@@ -16,6 +17,9 @@ pub struct Gamma {
 }
 
 impl Gamma {
+    /// Tells this family in a [`Formula`].
+    pub const SIGNATURE: &Signature = &Signature::new("gamma", Form::Shape).labelled(&["", "rate"]);
+
     /// Takes the **rate**, not the scale. Fails unless both are positive and the shape is at most 1e15.
     pub fn new(shape: f64, rate: f64) -> Result<Self> {
         Ok(Self::unchecked(check::shape("the shape", shape)?, check::positive("the rate", rate)?))
@@ -45,7 +49,7 @@ impl Univariate for Gamma {
     }
 
     #[inline]
-    fn tangent(&self, x: Point) -> Tangent {
+    fn tangent(&self, x: Position) -> Tangent {
         let (y, power) = (x * self.rate, self.shape - 1.0);
         if x.get() < 0.0 || y.get() == f64::INFINITY {
             return Tangent::OUTSIDE;
@@ -67,7 +71,7 @@ impl Univariate for Gamma {
         }
     }
 
-    fn tails(&self, x: Point) -> Tails {
+    fn tails(&self, x: Position) -> Tails {
         let y = x * self.rate;
         if x.get() <= 0.0 {
             return Tails::BEFORE;
@@ -100,11 +104,11 @@ impl Univariate for Gamma {
     }
 
     fn formula(&self) -> Option<Formula> {
-        Formula::family("gamma", &[self.shape, self.rate])
+        Formula::family(Self::SIGNATURE, &[self.shape, self.rate])
     }
 
     #[cfg(feature = "rand")]
-    fn draw(&self, generator: &mut crate::simulate::Generator) -> Result<f64> {
+    fn draw(&self, generator: &mut dyn crate::simulate::Rng) -> Result<f64> {
         crate::simulate::draw(rand_distr::Gamma::new(self.shape, 1.0 / self.rate), generator)
     }
 }

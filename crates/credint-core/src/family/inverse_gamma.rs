@@ -1,8 +1,9 @@
 use super::{Gamma, density_from_tangent};
+use crate::formula::{Form, Signature};
 use crate::numeric::landmarks;
 use crate::numeric::special::{ln_gamma, ln_rising_excess};
 use crate::pearson::{Expansion, Kernel, Pearson, Profile, Ratio, tuned};
-use crate::{Formula, Modes, Point, Result, Support, Tails, Tangent, Univariate, check};
+use crate::{Formula, Modes, Position, Result, Support, Tails, Tangent, Univariate, check};
 
 /// Density ∝ x^(−shape − 1) e^(−scale/x) for x > 0: the posterior of a variance.
 #[derive(Debug, Clone)]
@@ -13,6 +14,9 @@ pub struct InverseGamma {
 }
 
 impl InverseGamma {
+    /// Tells this family in a [`Formula`].
+    pub const SIGNATURE: &Signature = &Signature::new("invgamma", Form::Shape).labelled(&["", "scale"]);
+
     /// Fails unless both are positive and the shape is at most 1e15.
     pub fn new(shape: f64, scale: f64) -> Result<Self> {
         Ok(Self { precision: Gamma::new(shape, 1.0)?, scale: check::positive("the scale", scale)? })
@@ -45,8 +49,8 @@ impl Univariate for InverseGamma {
         Support::POSITIVE
     }
 
-    fn tangent(&self, x: Point) -> Tangent {
-        let y = Point::from(self.scale) / x;
+    fn tangent(&self, x: Position) -> Tangent {
+        let y = Position::from(self.scale) / x;
         if !(x.get() > 0.0 && y.get() > 0.0) {
             return Tangent::OUTSIDE;
         }
@@ -54,14 +58,14 @@ impl Univariate for InverseGamma {
         Tangent { ln_density, slope: y.minus(self.shape() + 1.0) / x.get() }.or_outside()
     }
 
-    fn tails(&self, x: Point) -> Tails {
+    fn tails(&self, x: Position) -> Tails {
         if x.get() <= 0.0 {
             return Tails::BEFORE;
         }
-        match Point::from(self.scale) / x {
+        match Position::from(self.scale) / x {
             // The quotient underflows long before a tiny shape's tail does.
             y if y.get() < 1e-300 => {
-                Gamma::unchecked(self.shape(), self.scale).tails(Point::ONE / x).swapped()
+                Gamma::unchecked(self.shape(), self.scale).tails(Position::ONE / x).swapped()
             }
             y => self.precision.tails(y).swapped(),
         }
@@ -88,11 +92,11 @@ impl Univariate for InverseGamma {
     }
 
     fn formula(&self) -> Option<Formula> {
-        Formula::family("invgamma", &[self.shape(), self.scale])
+        Formula::family(Self::SIGNATURE, &[self.shape(), self.scale])
     }
 
     #[cfg(feature = "rand")]
-    fn draw(&self, generator: &mut crate::simulate::Generator) -> Result<f64> {
+    fn draw(&self, generator: &mut dyn crate::simulate::Rng) -> Result<f64> {
         Ok(self.scale / self.precision.draw(generator)?)
     }
 }
@@ -124,13 +128,16 @@ pub struct RootInverseGamma {
 }
 
 impl RootInverseGamma {
+    /// Tells this family in a [`Formula`].
+    pub const SIGNATURE: &Signature = &Signature::new("sqrtinvgamma", Form::Shape).labelled(&["", "scale"]);
+
     /// The square root of `variance`.
     pub fn new(variance: InverseGamma) -> Self {
         Self { variance }
     }
 
     /// The log of the upper tail, where x² would overflow and only a power law is left.
-    fn far_ln_tail(&self, x: Point) -> Option<f64> {
+    fn far_ln_tail(&self, x: Position) -> Option<f64> {
         let (shape, scale) = (self.variance.shape(), self.variance.scale);
         (x.get() > 1e150 && scale < 1e280)
             .then(|| shape * (scale.ln() - 2.0 * x.ln()) - ln_gamma(shape + 1.0))
@@ -150,7 +157,7 @@ impl Univariate for RootInverseGamma {
         Support::POSITIVE
     }
 
-    fn tangent(&self, x: Point) -> Tangent {
+    fn tangent(&self, x: Position) -> Tangent {
         if x.get() <= 0.0 {
             return Tangent::OUTSIDE;
         } else if let Some(ln_tail) = self.far_ln_tail(x) {
@@ -161,7 +168,7 @@ impl Univariate for RootInverseGamma {
         Tangent { ln_density: ln_density + (2.0 * x).ln(), slope: 2.0 * x * slope + 1.0 / x }.or_outside()
     }
 
-    fn tails(&self, x: Point) -> Tails {
+    fn tails(&self, x: Position) -> Tails {
         match self.far_ln_tail(x) {
             Some(ln_tail) => Tails { below: -ln_tail.exp_m1(), above: ln_tail.exp() },
             None if x.get() <= 0.0 => Tails::BEFORE,
@@ -196,11 +203,11 @@ impl Univariate for RootInverseGamma {
     }
 
     fn formula(&self) -> Option<Formula> {
-        Formula::family("sqrtinvgamma", &[self.variance.shape(), self.variance.scale])
+        Formula::family(Self::SIGNATURE, &[self.variance.shape(), self.variance.scale])
     }
 
     #[cfg(feature = "rand")]
-    fn draw(&self, generator: &mut crate::simulate::Generator) -> Result<f64> {
+    fn draw(&self, generator: &mut dyn crate::simulate::Rng) -> Result<f64> {
         Ok(self.variance.draw(generator)?.sqrt())
     }
 }

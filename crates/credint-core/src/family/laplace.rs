@@ -1,8 +1,9 @@
 use super::{Exponential, density_from_tangent, quantiles_in_closed_form};
+use crate::formula::{Form, Signature};
 use crate::numeric::invert::Tail;
 use crate::numeric::landmarks;
 use crate::{
-    Formula, Interval, Mass, Modes, Point, Region, Result, Support, Tails, Tangent, Univariate, check,
+    Formula, Interval, Mass, Modes, Position, Region, Result, Support, Tails, Tangent, Univariate, check,
 };
 
 /// Density ∝ e^(−|x − location| / scale).
@@ -14,6 +15,9 @@ pub struct Laplace {
 }
 
 impl Laplace {
+    /// Tells this family in a [`Formula`].
+    pub const SIGNATURE: &Signature = &Signature::new("laplace", Form::LocationScale);
+
     /// Fails unless the scale is positive.
     pub fn new(location: f64, scale: f64) -> Result<Self> {
         let distance = Exponential::new(1.0 / check::positive("the scale", scale)?)?;
@@ -36,13 +40,13 @@ impl Univariate for Laplace {
         Support::REAL
     }
 
-    fn tangent(&self, x: Point) -> Tangent {
+    fn tangent(&self, x: Position) -> Tangent {
         let offset = x.minus(self.location);
         let Tangent { ln_density, slope } = self.distance.tangent(offset.abs().into());
         Tangent { ln_density: ln_density - std::f64::consts::LN_2, slope: slope * offset.signum() }
     }
 
-    fn tails(&self, x: Point) -> Tails {
+    fn tails(&self, x: Position) -> Tails {
         let offset = x.minus(self.location);
         let outer = 0.5 * self.distance.sf(offset.abs());
         let tails = Tails { below: 1.0 - outer, above: outer };
@@ -79,6 +83,6 @@ impl Univariate for Laplace {
     }
 
     fn formula(&self) -> Option<Formula> {
-        Formula::family("laplace", &[self.location, self.scale])
+        Formula::family(Self::SIGNATURE, &[self.location, self.scale])
     }
 }

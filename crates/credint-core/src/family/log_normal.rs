@@ -1,9 +1,10 @@
 use super::{Normal, density_from_tangent, quantiles_in_closed_form};
+use crate::formula::{Form, Signature};
 use crate::numeric::invert::Tail;
 use crate::numeric::special::{LN_SQRT_2PI, normal_tails};
 use crate::numeric::{Rising, find_root, landmarks};
 use crate::{
-    Formula, Interval, Mass, Modes, Point, Region, Result, Support, Tails, Tangent, Univariate, check, hpd,
+    Formula, Interval, Mass, Modes, Position, Region, Result, Support, Tails, Tangent, Univariate, check, hpd,
 };
 
 /// e to the power of a normal with mean `mu` and standard deviation `sigma`.
@@ -15,6 +16,9 @@ pub struct LogNormal {
 }
 
 impl LogNormal {
+    /// Tells this family in a [`Formula`].
+    pub const SIGNATURE: &Signature = &Signature::new("lognormal", Form::LocationScale);
+
     /// Fails unless `sigma` is positive and e^`mu` is well inside the range of doubles.
     pub fn new(mu: f64, sigma: f64) -> Result<Self> {
         check::that(mu.abs() <= 690.0, "mu", mu, "between -690 and 690")?;
@@ -34,9 +38,9 @@ impl LogNormal {
         self.at_score(tail.normal_score())
     }
 
-    fn ln_ratio(&self, x: Point) -> Point {
+    fn ln_ratio(&self, x: Position) -> Position {
         let ratio = x / self.median;
-        if ratio.get().is_normal() { ratio.ln().into() } else { Point::from(x.ln()) - self.ln.location() }
+        if ratio.get().is_normal() { ratio.ln().into() } else { Position::from(x.ln()) - self.ln.location() }
     }
 }
 
@@ -48,7 +52,7 @@ impl Univariate for LogNormal {
         Support::POSITIVE
     }
 
-    fn tangent(&self, x: Point) -> Tangent {
+    fn tangent(&self, x: Position) -> Tangent {
         if x.get() <= 0.0 {
             return Tangent::OUTSIDE;
         }
@@ -57,7 +61,7 @@ impl Univariate for LogNormal {
         Tangent { ln_density, slope: -(z / self.sigma() + 1.0) / x.get() }
     }
 
-    fn tails(&self, x: Point) -> Tails {
+    fn tails(&self, x: Position) -> Tails {
         if x.get() <= 0.0 { Tails::BEFORE } else { normal_tails(self.ln_ratio(x).get() / self.sigma()) }
     }
 
@@ -107,6 +111,6 @@ impl Univariate for LogNormal {
     }
 
     fn formula(&self) -> Option<Formula> {
-        Formula::family("lognormal", &[self.ln.location(), self.sigma()])
+        Formula::family(Self::SIGNATURE, &[self.ln.location(), self.sigma()])
     }
 }

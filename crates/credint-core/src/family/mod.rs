@@ -40,7 +40,7 @@ macro_rules! density_from_tangent {
         crate::univariate::in_doubles!();
 
         #[inline]
-        fn ln_density_at(&self, x: crate::Point) -> f64 {
+        fn ln_density_at(&self, x: crate::Position) -> f64 {
             self.tangent(x).ln_density
         }
     };
@@ -93,7 +93,7 @@ macro_rules! count_methods {
             self.tails(x.into()).above
         }
 
-        fn tails(&self, x: crate::Point) -> crate::Tails {
+        fn tails(&self, x: crate::Position) -> crate::Tails {
             match x.floor() {
                 k if k < self.support().lower => crate::Tails::BEFORE,
                 k if k >= self.support().upper => crate::Tails::AFTER,

@@ -1,27 +1,31 @@
 use super::{Beta, count_landmarks, count_methods};
+use crate::formula::{Form, Signature};
 use crate::hpd::OnePeak;
-use crate::{Formula, Point, Result, Support, Tails, Univariate, check};
+use crate::{Formula, Position, Result, Support, Tails, Univariate, check};
 
 /// The number of failures before the `r`-th success, each trial succeeding with probability `p`.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct NegativeBinomial {
     r: f64,
     /// A point, since a posterior predictive's p can be within 1e-12 of 1.
-    p: Point,
+    p: Position,
 }
 
 impl NegativeBinomial {
+    /// Tells this family in a [`Formula`].
+    pub const SIGNATURE: &Signature = &Signature::new("negbinomial", Form::Count);
+
     /// `r` may be fractional. Fails unless it is positive, `p` is above 0 and at most 1, and the mean is at most 1e14.
-    pub fn new(r: f64, p: impl Into<Point>) -> Result<Self> {
+    pub fn new(r: f64, p: impl Into<Position>) -> Result<Self> {
         let p = p.into();
-        check::that(p.get() > 0.0 && p <= Point::ONE, "p", p.get(), "above 0 and at most 1")?;
+        check::that(p.get() > 0.0 && p <= Position::ONE, "p", p.get(), "above 0 and at most 1")?;
         let this = Self { r: check::shape("r", r)?, p };
         check::that(this.average() <= 1e14, "the mean", this.average(), "at most 1e14")?;
         Ok(this)
     }
 
     fn average(&self) -> f64 {
-        self.r * Point::ONE.minus(self.p) / self.p.get()
+        self.r * Position::ONE.minus(self.p) / self.p.get()
     }
 
     fn ln_probability(&self, k: f64) -> f64 {
@@ -29,7 +33,7 @@ impl NegativeBinomial {
     }
 
     fn one_peak(&self) -> Option<OnePeak<impl Fn(f64) -> f64>> {
-        let (r, p, failure) = (self.r, self.p.get(), Point::ONE.minus(self.p));
+        let (r, p, failure) = (self.r, self.p.get(), Position::ONE.minus(self.p));
         let ratio = move |k: f64| (r + k) * failure / (k + 1.0);
         Some(OnePeak {
             support: self.support(),
@@ -48,7 +52,7 @@ impl Univariate for NegativeBinomial {
     count_methods!();
 
     fn support(&self) -> Support {
-        Support::integer(0.0, if self.p == Point::ONE { 0.0 } else { f64::INFINITY })
+        Support::integer(0.0, if self.p == Position::ONE { 0.0 } else { f64::INFINITY })
     }
 
     fn mean(&self) -> Result<Option<f64>> {
@@ -64,11 +68,11 @@ impl Univariate for NegativeBinomial {
     }
 
     fn formula(&self) -> Option<Formula> {
-        Formula::family("negbinomial", &[self.r, self.p.get()])
+        Formula::family(Self::SIGNATURE, &[self.r, self.p.get()])
     }
 
     #[cfg(feature = "rand")]
-    fn draw(&self, generator: &mut crate::simulate::Generator) -> Result<f64> {
+    fn draw(&self, generator: &mut dyn crate::simulate::Rng) -> Result<f64> {
         let rate = super::Gamma::unchecked(self.r, 1.0).draw(generator)? * self.average() / self.r;
         super::Poisson::new(rate)?.draw(generator)
     }

@@ -1,9 +1,10 @@
 use super::{density_from_tangent, quantiles_in_closed_form};
+use crate::formula::{Form, Signature};
 use crate::numeric::invert::Tail;
 use crate::numeric::landmarks;
 use crate::numeric::special::{LN_SQRT_2PI, normal_tails};
 use crate::{
-    Formula, Interval, Mass, Modes, Point, Region, Result, Support, Tails, Tangent, Univariate, check,
+    Formula, Interval, Mass, Modes, Position, Region, Result, Support, Tails, Tangent, Univariate, check,
 };
 
 /// Density ∝ e^(−z²/2) with z = (x − mean) / sd.
@@ -15,6 +16,9 @@ pub struct Normal {
 }
 
 impl Normal {
+    /// Tells this family in a [`Formula`].
+    pub const SIGNATURE: &Signature = &Signature::new("normal", Form::LocationScale);
+
     /// Takes the **standard deviation**, which must be positive.
     pub fn new(mean: f64, sd: f64) -> Result<Self> {
         Ok(Self {
@@ -52,12 +56,12 @@ impl Univariate for Normal {
     }
 
     #[inline]
-    fn tangent(&self, x: Point) -> Tangent {
+    fn tangent(&self, x: Position) -> Tangent {
         let z = x.minus(self.mean) / self.sd;
         Tangent { ln_density: self.ln_peak - 0.5 * z * z, slope: -z / self.sd }
     }
 
-    fn tails(&self, x: Point) -> Tails {
+    fn tails(&self, x: Position) -> Tails {
         normal_tails(x.minus(self.mean) / self.sd)
     }
 
@@ -86,11 +90,11 @@ impl Univariate for Normal {
     }
 
     fn formula(&self) -> Option<Formula> {
-        Formula::family("normal", &[self.mean, self.sd])
+        Formula::family(Self::SIGNATURE, &[self.mean, self.sd])
     }
 
     #[cfg(feature = "rand")]
-    fn draw(&self, generator: &mut crate::simulate::Generator) -> Result<f64> {
+    fn draw(&self, generator: &mut dyn crate::simulate::Rng) -> Result<f64> {
         crate::simulate::draw(rand_distr::Normal::new(self.mean, self.sd), generator)
     }
 }

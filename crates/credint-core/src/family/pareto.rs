@@ -1,8 +1,9 @@
 use super::{Exponential, density_from_tangent, quantiles_in_closed_form};
+use crate::formula::{Form, Signature};
 use crate::numeric::invert::Tail;
 use crate::numeric::landmarks;
 use crate::{
-    Formula, Interval, Mass, Modes, Point, Region, Result, Support, Tails, Tangent, Univariate, check,
+    Formula, Interval, Mass, Modes, Position, Region, Result, Support, Tails, Tangent, Univariate, check,
 };
 
 /// Density ∝ x^(−shape − 1) for x ≥ scale.
@@ -14,6 +15,9 @@ pub struct Pareto {
 }
 
 impl Pareto {
+    /// Tells this family in a [`Formula`].
+    pub const SIGNATURE: &Signature = &Signature::new("pareto", Form::Shape).labelled(&["", "scale"]);
+
     /// Fails unless both are positive.
     pub fn new(shape: f64, scale: f64) -> Result<Self> {
         Ok(Self {
@@ -44,7 +48,7 @@ impl Pareto {
         self.at_ln_ratio(self.ln_ratio.at_tail(tail))
     }
 
-    fn ln_ratio_at(&self, x: Point) -> f64 {
+    fn ln_ratio_at(&self, x: Position) -> f64 {
         match x.minus(self.scale) / self.scale {
             f64::INFINITY => x.ln() - self.scale.ln(),
             excess => excess.max(0.0).ln_1p(),
@@ -60,7 +64,7 @@ impl Univariate for Pareto {
         Support::continuous(self.scale, f64::INFINITY)
     }
 
-    fn tangent(&self, x: Point) -> Tangent {
+    fn tangent(&self, x: Position) -> Tangent {
         if x < self.scale.into() {
             return Tangent::OUTSIDE;
         }
@@ -70,7 +74,7 @@ impl Univariate for Pareto {
         }
     }
 
-    fn tails(&self, x: Point) -> Tails {
+    fn tails(&self, x: Position) -> Tails {
         self.ln_ratio.tails(self.ln_ratio_at(x).into())
     }
 
@@ -98,6 +102,6 @@ impl Univariate for Pareto {
     }
 
     fn formula(&self) -> Option<Formula> {
-        Formula::family("pareto", &[self.shape(), self.scale])
+        Formula::family(Self::SIGNATURE, &[self.shape(), self.scale])
     }
 }

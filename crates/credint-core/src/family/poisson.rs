@@ -1,4 +1,5 @@
 use super::{Gamma, count_landmarks, count_methods};
+use crate::formula::{Form, Signature};
 use crate::hpd::OnePeak;
 use crate::{Formula, Result, Support, Tails, Univariate, check};
 
@@ -9,6 +10,9 @@ pub struct Poisson {
 }
 
 impl Poisson {
+    /// Tells this family in a [`Formula`].
+    pub const SIGNATURE: &Signature = &Signature::new("poisson", Form::Shape);
+
     /// Fails unless the mean is from 0 to 1e15.
     pub fn new(mean: f64) -> Result<Self> {
         Ok(Self {
@@ -60,11 +64,11 @@ impl Univariate for Poisson {
     }
 
     fn formula(&self) -> Option<Formula> {
-        Formula::family("poisson", &[self.mean])
+        Formula::family(Self::SIGNATURE, &[self.mean])
     }
 
     #[cfg(feature = "rand")]
-    fn draw(&self, generator: &mut crate::simulate::Generator) -> Result<f64> {
+    fn draw(&self, generator: &mut dyn crate::simulate::Rng) -> Result<f64> {
         if self.mean == 0.0 {
             Ok(0.0)
         } else {

@@ -1,11 +1,12 @@
 use std::sync::OnceLock;
 
 use super::{Beta, density_from_tangent};
+use crate::formula::{Form, Signature};
 use crate::numeric::invert::Tail;
 use crate::numeric::landmarks;
 use crate::numeric::special::{LN_SQRT_2PI, ln_rising_excess};
 use crate::pearson::{Expansion, Kernel, Pearson, Profile, Ratio, tuned};
-use crate::{Formula, Modes, Point, Result, Support, Tails, Tangent, Univariate, check};
+use crate::{Formula, Modes, Position, Result, Support, Tails, Tangent, Univariate, check};
 
 /// Density ∝ (1 + z²/df)^(−(df + 1)/2) with z = (x − location) / scale.
 #[derive(Debug, Clone)]
@@ -18,6 +19,9 @@ pub struct StudentT {
 }
 
 impl StudentT {
+    /// Tells this family in a [`Formula`].
+    pub const SIGNATURE: &Signature = &Signature::new("t", Form::LocationScale);
+
     /// Fails unless `df` and `scale` are positive and `df` is at most 1e15.
     pub fn new(df: f64, location: f64, scale: f64) -> Result<Self> {
         Ok(Self {
@@ -29,12 +33,12 @@ impl StudentT {
     }
 
     /// |z| / √df, whose square is the odds of a Beta(½, df/2).
-    fn root_odds(&self, x: Point) -> f64 {
+    fn root_odds(&self, x: Position) -> f64 {
         (x.minus(self.location) / self.scale).abs() / self.df.sqrt()
     }
 
     /// Its log, which does not overflow.
-    fn ln_root_odds(&self, x: Point) -> f64 {
+    fn ln_root_odds(&self, x: Position) -> f64 {
         x.minus(self.location).abs().ln() - self.scale.ln() - 0.5 * self.df.ln()
     }
 }
@@ -47,7 +51,7 @@ impl Univariate for StudentT {
         Support::REAL
     }
 
-    fn tangent(&self, x: Point) -> Tangent {
+    fn tangent(&self, x: Position) -> Tangent {
         let ln_peak = *self
             .ln_peak
             .get_or_init(|| ln_rising_excess(self.df / 2.0, 0.5) - LN_SQRT_2PI - self.scale.ln());
@@ -57,11 +61,12 @@ impl Univariate for StudentT {
         Tangent { ln_density: ln_peak - 0.5 * (self.df + 1.0) * fall, slope }
     }
 
-    fn tails(&self, x: Point) -> Tails {
+    fn tails(&self, x: Position) -> Tails {
         let r = self.root_odds(x);
         // Beyond 1e100 the odds would overflow, and the tail is an exact power law.
         let odds = r.min(1e100).powi(2);
-        let share = if odds <= 1.0 { (odds / (1.0 + odds)).into() } else { Point::ONE - 1.0 / (1.0 + odds) };
+        let share =
+            if odds <= 1.0 { (odds / (1.0 + odds)).into() } else { Position::ONE - 1.0 / (1.0 + odds) };
         let both = Beta::unchecked(0.5, self.df / 2.0).tails(share).above;
         let outer = 0.5
             * if r > 1e100 { both * (self.df * (1e100f64.ln() - self.ln_root_odds(x))).exp() } else { both };
@@ -92,11 +97,11 @@ impl Univariate for StudentT {
     }
 
     fn formula(&self) -> Option<Formula> {
-        Formula::family("t", &[self.df, self.location, self.scale])
+        Formula::family(Self::SIGNATURE, &[self.df, self.location, self.scale])
     }
 
     #[cfg(feature = "rand")]
-    fn draw(&self, generator: &mut crate::simulate::Generator) -> Result<f64> {
+    fn draw(&self, generator: &mut dyn crate::simulate::Rng) -> Result<f64> {
         Ok(self.location + self.scale * crate::simulate::draw(rand_distr::StudentT::new(self.df), generator)?)
     }
 }

@@ -1,7 +1,8 @@
 use super::{density_from_tangent, quantiles_in_closed_form};
+use crate::formula::{Form, Signature};
 use crate::numeric::invert::Tail;
 use crate::numeric::landmarks;
-use crate::{Formula, Point, Result, Support, Tails, Tangent, Univariate, check};
+use crate::{Formula, Position, Result, Support, Tails, Tangent, Univariate, check};
 
 /// A density that rises in a straight line from `lower` to `mode`, and falls in one to `upper`.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -12,6 +13,9 @@ pub struct Triangular {
 }
 
 impl Triangular {
+    /// Tells this family in a [`Formula`].
+    pub const SIGNATURE: &Signature = &Signature::new("triangular", Form::Bounds);
+
     /// Fails unless the ends are finite and in order. The mode may be at either of them.
     pub fn new(lower: f64, mode: f64, upper: f64) -> Result<Self> {
         check::finite("the lower end", lower)?;
@@ -34,7 +38,7 @@ impl Triangular {
         }
     }
 
-    fn rises_at(&self, x: Point) -> bool {
+    fn rises_at(&self, x: Position) -> bool {
         x < self.mode.into() || self.mode == self.upper
     }
 
@@ -60,7 +64,7 @@ impl Univariate for Triangular {
         Support::continuous(self.lower, self.upper)
     }
 
-    fn tangent(&self, x: Point) -> Tangent {
+    fn tangent(&self, x: Position) -> Tangent {
         if !self.support().holds(x) {
             return Tangent::OUTSIDE;
         }
@@ -69,7 +73,7 @@ impl Univariate for Triangular {
         Tangent { ln_density: ln_share + (2.0 / self.width()).ln(), slope: 1.0 / x.minus(foot) }
     }
 
-    fn tails(&self, x: Point) -> Tails {
+    fn tails(&self, x: Position) -> Tails {
         if x <= self.lower.into() {
             return Tails::BEFORE;
         } else if x >= self.upper.into() {
@@ -102,6 +106,6 @@ impl Univariate for Triangular {
     }
 
     fn formula(&self) -> Option<Formula> {
-        Formula::family("triangular", &[self.lower, self.mode, self.upper])
+        Formula::family(Self::SIGNATURE, &[self.lower, self.mode, self.upper])
     }
 }

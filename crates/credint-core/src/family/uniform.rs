@@ -1,6 +1,7 @@
 use super::{density_from_tangent, quantiles_in_closed_form};
+use crate::formula::{Form, Signature};
 use crate::numeric::invert::Tail;
-use crate::{Formula, Point, Result, Support, Tails, Tangent, Univariate, check};
+use crate::{Formula, Position, Result, Support, Tails, Tangent, Univariate, check};
 
 /// A constant density from `lower` to `upper`.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -10,6 +11,9 @@ pub struct Uniform {
 }
 
 impl Uniform {
+    /// Tells this family in a [`Formula`].
+    pub const SIGNATURE: &Signature = &Signature::new("uniform", Form::Bounds);
+
     /// Fails unless both ends are finite and in order.
     pub fn new(lower: f64, upper: f64) -> Result<Self> {
         check::finite("the lower end", lower)?;
@@ -43,7 +47,7 @@ impl Univariate for Uniform {
         Support::continuous(self.lower, self.upper)
     }
 
-    fn tangent(&self, x: Point) -> Tangent {
+    fn tangent(&self, x: Position) -> Tangent {
         if self.support().holds(x) {
             Tangent { ln_density: -self.width().ln(), slope: 0.0 }
         } else {
@@ -51,7 +55,7 @@ impl Univariate for Uniform {
         }
     }
 
-    fn tails(&self, x: Point) -> Tails {
+    fn tails(&self, x: Position) -> Tails {
         let share = |distance: f64| (distance / self.width()).clamp(0.0, 1.0);
         Tails { below: share(x.minus(self.lower)), above: share(0.0 - x.minus(self.upper)) }
     }
@@ -71,6 +75,6 @@ impl Univariate for Uniform {
     }
 
     fn formula(&self) -> Option<Formula> {
-        Formula::family("uniform", &[self.lower, self.upper])
+        Formula::family(Self::SIGNATURE, &[self.lower, self.upper])
     }
 }

@@ -2,7 +2,7 @@
 
 use super::landscape::{Knot, Landscape};
 use crate::numeric::{Rising, gauss};
-use crate::{Error, Mass, Point, Result, Tails, Tangent, Univariate};
+use crate::{Error, Mass, Position, Result, Tails, Tangent, Univariate};
 
 pub(super) const WHAT: &str = "the highest-density region";
 /// Within this of a smooth turn, differences of log densities have lost too many digits.
@@ -13,7 +13,7 @@ const SMALL_MASS: f64 = 1e-3;
 /// One end of a piece.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct End {
-    pub x: Point,
+    pub x: Position,
     /// How far the end moves for each unit that the level drops: zero at a break.
     pub drift: f64,
     /// The mass that the piece gains at this end for each unit that the level drops.
@@ -23,7 +23,7 @@ pub(super) struct End {
 }
 
 impl End {
-    pub fn fixed(x: Point) -> Self {
+    pub fn fixed(x: Position) -> Self {
         Self { x, drift: 0.0, growth: 0.0, sliver: 0.0 }
     }
 }
@@ -166,7 +166,7 @@ impl<D: Univariate + ?Sized> Cutter<'_, D> {
     }
 
     /// The depth of a point near the turn, where heights cancel but the slope's integral does not.
-    fn depth_by_slopes(&self, turn: &Knot, x: Point, height: f64) -> f64 {
+    fn depth_by_slopes(&self, turn: &Knot, x: Position, height: f64) -> f64 {
         let plain = self.datum() - height;
         let integral = -gauss(x.minus(turn.x))
             .map(|(offset, weight)| weight * self.distribution.tangent(turn.x + offset).slope)

@@ -2,7 +2,7 @@
 
 use super::scan;
 use crate::numeric::{Cell, Mesh};
-use crate::{Error, Kind, Modes, Point, Result, Tangent, Univariate};
+use crate::{Error, Kind, Modes, Position, Result, Tangent, Univariate};
 
 /// Points on a density between which it is monotone.
 #[derive(Debug, Clone)]
@@ -21,18 +21,18 @@ const COMPUTED_NOISE: f64 = 1e-10;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Knot {
-    pub x: Point,
+    pub x: Position,
     pub height: f64,
     pub slope: f64,
     /// The break of which this knot is a one-sided limit.
-    pub limit_of: Option<Point>,
+    pub limit_of: Option<Position>,
     /// The cell that the knot was found in, which knows the breaks on each side.
     pub cell: Cell,
 }
 
 impl Knot {
     /// The position to report: a limit stands for its break.
-    pub fn position(&self) -> Point {
+    pub fn position(&self) -> Position {
         self.limit_of.unwrap_or(self.x)
     }
 
@@ -45,7 +45,7 @@ impl Knot {
     pub fn is_pole(&self) -> bool {
         /// Where a density has died away to below this, its slope is noise.
         const LEAST_HEIGHT: f64 = -1e4;
-        let climbs = |end: Point| self.height > LEAST_HEIGHT && self.slope * end.minus(self.x) > 1e-9;
+        let climbs = |end: Position| self.height > LEAST_HEIGHT && self.slope * end.minus(self.x) > 1e-9;
         self.limit_of.is_some_and(|end| self.height == f64::INFINITY || climbs(end))
     }
 
@@ -77,11 +77,11 @@ impl Landscape {
                 Ok(Self { noise, ..Self::scan(&mesh, &|x| distribution.tangent(x))? })
             }
             Kind::Integer => Self::of_counts(distribution, mesh),
-            Kind::Empirical => Err(Error::NoAnswer("a list of values has no density to scan".into())),
+            Kind::Empirical => Err(Error::Mismatch("a list of values has no density to scan".into())),
         }
     }
 
-    pub(crate) fn scan(mesh: &Mesh, tangent: &dyn Fn(Point) -> Tangent) -> Result<Self> {
+    pub(crate) fn scan(mesh: &Mesh, tangent: &dyn Fn(Position) -> Tangent) -> Result<Self> {
         let knots = scan::knots(mesh, tangent)?;
         if knots.is_empty() {
             Err(Error::Accuracy("the shape of the density"))
@@ -105,7 +105,7 @@ impl Landscape {
     pub(crate) fn draw(
         &self,
         distribution: &dyn Univariate,
-        generator: &mut crate::simulate::Generator,
+        generator: &mut dyn crate::simulate::Rng,
     ) -> Result<f64> {
         if self.is_integer {
             return distribution.quantile(rand::RngExt::sample(generator, rand::distr::Open01));
@@ -127,7 +127,7 @@ impl Landscape {
         let mut counts: Vec<f64> =
             mesh.marks.iter().map(|x| x.floor()).chain(steps).chain([lower, upper]).collect();
         if upper > lower {
-            let line = |x: Point| {
+            let line = |x: Position| {
                 let k = x.floor().clamp(lower, upper - 1.0);
                 let (here, next) = (distribution.ln_density(k), distribution.ln_density(k + 1.0));
                 let slope = if is_level(here, next) { 0.0 } else { next - here };

@@ -2,7 +2,7 @@
 
 use super::cut::{Cut, End};
 use super::landscape::Landscape;
-use crate::Point;
+use crate::Position;
 
 /// The heights at which the density is flat, from the highest down.
 pub(super) fn levels(landscape: &Landscape) -> Vec<f64> {
@@ -17,13 +17,18 @@ pub(super) fn levels(landscape: &Landscape) -> Vec<f64> {
 /// The pieces of `without`, and this `share` of every flat stretch that `with` adds to them.
 ///
 /// The share is kept next to the denser parts. Failing those, it goes uphill by the `slope`, or else in the centre.
-pub(super) fn pieces(without: &Cut, with: &Cut, share: f64, slope: impl Fn(Point) -> f64) -> Vec<[End; 2]> {
+pub(super) fn pieces(
+    without: &Cut,
+    with: &Cut,
+    share: f64,
+    slope: impl Fn(Position) -> f64,
+) -> Vec<[End; 2]> {
     let mut pieces: Vec<[End; 2]> = Vec::new();
     let mut keep = |piece: [End; 2]| match pieces.last_mut() {
         Some(last) if last[1].x >= piece[0].x => last[1] = piece[1],
         _ => pieces.push(piece),
     };
-    let span = |start: Point, end: Point| [start, end].map(End::fixed);
+    let span = |start: Position, end: Position| [start, end].map(End::fixed);
     for [first, last] in &with.pieces {
         let denser = without.pieces.iter().filter(|[start, end]| start.x >= first.x && end.x <= last.x);
         let mut start = first.x;

@@ -2,14 +2,14 @@
 
 use super::landscape::{Knot, is_level};
 use crate::numeric::{Cell, Mesh};
-use crate::{Error, Point, Result, Tangent};
+use crate::{Error, Position, Result, Tangent};
 
 /// How often a cell may be halved in search of a turn that its ends hint at.
 const DEEPEST: u32 = 14;
 const MOST_KNOTS: usize = 400_000;
 
 /// Knots between which the function is monotone.
-pub(super) fn knots(mesh: &Mesh, tangent: &dyn Fn(Point) -> Tangent) -> Result<Vec<Knot>> {
+pub(super) fn knots(mesh: &Mesh, tangent: &dyn Fn(Position) -> Tangent) -> Result<Vec<Knot>> {
     let (from, to) = mesh.range();
     let cells = mesh.cells(from, to);
     let mut scan = Scan { tangent, knots: Vec::with_capacity(cells.len() + 16) };
@@ -33,12 +33,12 @@ pub(super) fn knots(mesh: &Mesh, tangent: &dyn Fn(Point) -> Tangent) -> Result<V
 }
 
 struct Scan<'a> {
-    tangent: &'a dyn Fn(Point) -> Tangent,
+    tangent: &'a dyn Fn(Position) -> Tangent,
     knots: Vec<Knot>,
 }
 
 impl Scan<'_> {
-    fn knot(&self, cell: Cell, x: Point, limit_of: Option<Point>) -> Result<Knot> {
+    fn knot(&self, cell: Cell, x: Position, limit_of: Option<Position>) -> Result<Knot> {
         let at_infinity = limit_of.is_some_and(|end| end.get().is_infinite());
         let Tangent { ln_density, slope } = if at_infinity { Tangent::OUTSIDE } else { (self.tangent)(x) };
         if ln_density.is_nan() || self.knots.len() > MOST_KNOTS {

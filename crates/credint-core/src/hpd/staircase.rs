@@ -4,8 +4,8 @@ use rand::RngExt;
 
 use super::landscape::Knot;
 use crate::numeric::Cell;
-use crate::simulate::Generator;
-use crate::{Error, Point, Result, Univariate};
+use crate::simulate::Rng;
+use crate::{Error, Position, Result, Univariate};
 
 /// A step is halved while more mass than this lies between its bounds. Only a draw that falls there needs the density.
 const MOST_GAP: f64 = 1e-4;
@@ -21,7 +21,7 @@ pub(super) struct Staircase {
 
 #[derive(Debug, Clone, Copy)]
 struct Step {
-    start: Point,
+    start: Position,
     width: f64,
     /// The log of the greatest density on it, and the least density as a share of that.
     ln_top: f64,
@@ -73,7 +73,7 @@ impl Staircase {
         self.areas.last().copied().unwrap_or(0.0)
     }
 
-    pub fn draw(&self, distribution: &dyn Univariate, generator: &mut Generator) -> Result<f64> {
+    pub fn draw(&self, distribution: &dyn Univariate, generator: &mut dyn Rng) -> Result<f64> {
         for _ in 0..MOST_TRIES {
             let [pick, across, up]: [f64; 3] = generator.random();
             let index = self.areas.partition_point(|&area| area <= pick * self.total());

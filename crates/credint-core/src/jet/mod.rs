@@ -6,11 +6,11 @@ use std::ops::{Add, Div, Mul, Neg, Sub};
 
 use log::Log;
 
-use crate::Point;
+use crate::Position;
 
 /// A number that carries what the solvers need to know about the function that made it.
 ///
-/// Write a transform, density or loss as ordinary arithmetic on jets. The result has the value as a [`Point`],
+/// Write a transform, density or loss as ordinary arithmetic on jets. The result has the value as a [`Position`],
 /// exact derivatives, the logarithm of a value that overflowed or underflowed, and a record of which side of
 /// each kink or pole was taken.
 ///
@@ -22,7 +22,7 @@ use crate::Point;
 /// ```
 #[derive(Debug, Clone, Copy)]
 pub struct Jet {
-    value: Point,
+    value: Position,
     slope: f64,
     curvature: f64,
     /// What doubles cannot hold: the whole number if `value` has overflowed or underflowed, and otherwise a
@@ -33,7 +33,7 @@ pub struct Jet {
 
 impl Jet {
     /// The argument of a function. Derivatives are per `step` of it, so a small step keeps them finite near a pole.
-    pub fn variable(value: Point, step: f64) -> Self {
+    pub fn variable(value: Position, step: f64) -> Self {
         Self { value, slope: step, curvature: 0.0, far: Log::NONE, branch: 0 }
     }
 
@@ -43,7 +43,7 @@ impl Jet {
     }
 
     /// The value in full.
-    pub fn point(self) -> Point {
+    pub fn position(self) -> Position {
         self.value
     }
 
@@ -96,7 +96,7 @@ impl Jet {
     }
 
     #[inline]
-    fn then(self, value: Point, slope: f64, curvature: f64) -> Self {
+    fn then(self, value: Position, slope: f64, curvature: f64) -> Self {
         Self { value, slope, curvature, far: Log::NONE, branch: self.branch }
     }
 
@@ -194,13 +194,13 @@ impl Jet {
             exp((n * self.value.ln()).into())
         } else if n == 0.5 && x.is_normal() {
             let root = x.sqrt();
-            Point::sum(root, self.value.minus(Point::from(root) * root) / (2.0 * root))
+            Position::sum(root, self.value.minus(Position::from(root) * root) / (2.0 * root))
         } else {
             let plain = x.powf(n);
             if self.value.rest() == 0.0 {
                 plain.into()
             } else {
-                Point::from(plain) * (Point::ONE + n * self.value.rest() / x)
+                Position::from(plain) * (Position::ONE + n * self.value.rest() / x)
             }
         };
         let relative = if self.slope == 0.0 { 0.0 } else { self.slope / x };
@@ -260,7 +260,7 @@ impl Jet {
         // At a crest the height rounds to ±1, and the distance from it is in the rise.
         let crest = height.signum();
         let value = if rise.abs() < 0.1 {
-            Point::sum(crest, -crest * rise * rise / (1.0 + height.abs()))
+            Position::sum(crest, -crest * rise * rise / (1.0 + height.abs()))
         } else {
             height.into()
         };
@@ -296,11 +296,11 @@ fn is_held(value: f64) -> bool {
     (f64::MIN_POSITIVE..LARGEST_HELD).contains(&value.abs())
 }
 
-fn exp(x: Point) -> Point {
+fn exp(x: Position) -> Position {
     if x.get().abs() < 0.1 {
-        Point::sum(1.0, x.get().exp_m1())
+        Position::sum(1.0, x.get().exp_m1())
     } else if x.get().abs() < 750.0 {
-        Point::from(x.get().exp()) * (Point::ONE + x.rest())
+        Position::from(x.get().exp()) * (Position::ONE + x.rest())
     } else {
         x.get().exp().into()
     }
@@ -313,8 +313,8 @@ impl From<f64> for Jet {
     }
 }
 
-impl From<Point> for Jet {
-    fn from(constant: Point) -> Self {
+impl From<Position> for Jet {
+    fn from(constant: Position) -> Self {
         Self::variable(constant, 0.0)
     }
 }

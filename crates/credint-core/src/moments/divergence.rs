@@ -4,7 +4,7 @@
 //! of ten and in logs. If it has stopped falling, the integral diverges, however little mass lies there.
 
 use crate::compose::branches::Function;
-use crate::{Jet, Kind, Point, Support, Univariate};
+use crate::{Jet, Kind, Position, Support, Univariate};
 
 /// How many powers of ten each probe lies along its way.
 pub(super) const DECADES: [f64; 11] = [1.0, 2.0, 3.0, 6.0, 9.0, 12.0, 20.0, 40.0, 80.0, 160.0, 280.0];
@@ -22,7 +22,7 @@ const ROUGHLY_LEVEL: f64 = 1e-2;
 /// A way toward a point or toward infinity.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Approach {
-    target: Point,
+    target: Position,
     /// The side of the target that it comes from.
     side: f64,
     scale: f64,
@@ -32,7 +32,7 @@ pub(super) struct Approach {
 
 impl Approach {
     /// Toward each end of the support, and toward each of `breaks` from both sides.
-    pub fn all(distribution: &dyn Univariate, breaks: &[Point]) -> Vec<Self> {
+    pub fn all(distribution: &dyn Univariate, breaks: &[Position]) -> Vec<Self> {
         let Support { lower, upper, kind } = distribution.support();
         if kind == Kind::Empirical {
             return Vec::new();
@@ -57,10 +57,10 @@ impl Approach {
     }
 
     /// The position so many powers of ten along, and the log of the length that it stands for.
-    pub fn at(self, decades: f64) -> Option<(Point, f64)> {
+    pub fn at(self, decades: f64) -> Option<(Position, f64)> {
         let distance = self.scale * 10f64.powf(if self.is_endless() { decades } else { -decades });
         let x = match self.is_endless() {
-            true => Point::from(-self.side * distance.ceil()),
+            true => Position::from(-self.side * distance.ceil()),
             false => self.target + self.side * distance,
         };
         ((1e-300..1e300).contains(&distance) && distance >= self.target.resolution())
@@ -98,7 +98,7 @@ pub(super) fn limit_along(probes: impl Iterator<Item = Probe>, is_roughly_placed
 }
 
 /// The limit of E f(X) if it diverges at an end of the support or at one of f's `breaks`: NaN if both ways.
-pub(super) fn divergence(distribution: &dyn Univariate, f: Function<'_>, breaks: &[Point]) -> Option<f64> {
+pub(super) fn divergence(distribution: &dyn Univariate, f: Function<'_>, breaks: &[Position]) -> Option<f64> {
     along_each(distribution, f, Approach::all(distribution, breaks))
 }
 

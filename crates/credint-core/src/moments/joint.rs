@@ -12,7 +12,7 @@ use super::divergence::{Approach, DECADES, Probe, along_each, limit_along};
 use super::on_log_scale;
 use crate::compose::branches;
 use crate::structure::flattened;
-use crate::{Jet, Part, Point, Result, Shared, SharedFunction, Support, Univariate};
+use crate::{Jet, Part, Position, Result, SharedFunction, SharedUnivariate, Support, Univariate};
 
 /// Up to this many parts, every combination of their ends is tried.
 const MOST_PARTS_TOGETHER: usize = 6;
@@ -28,7 +28,7 @@ const FAR: f64 = 1e30;
 
 /// One argument of a function of several, as a function of a distribution that doubles resolve.
 struct Leaf {
-    distribution: Shared,
+    distribution: SharedUnivariate,
     value: SharedFunction,
     group: usize,
     /// Another argument shares its group.
@@ -81,7 +81,7 @@ impl Leaf {
     fn to_zero(&self) -> Vec<Approach> {
         let support = self.distribution.support();
         let is_inside = support.lower < 0.0 && support.upper > 0.0 && !self.is_dependent;
-        let ways = Approach::all(&*self.distribution, &[Point::ZERO]).into_iter();
+        let ways = Approach::all(&*self.distribution, &[Position::ZERO]).into_iter();
         ways.filter(|way| way.is_inner && is_inside).collect()
     }
 }

@@ -13,7 +13,7 @@ use divergence::divergence;
 
 use crate::compose::branches::{self, Function};
 use crate::numeric::expectation::{accumulate, times_exp};
-use crate::{Atoms, Error, Jet, Joined, Kind, LogAxis, LogScale, Point, Result, Structure, Univariate};
+use crate::{Atoms, Error, Jet, Joined, Kind, LogAxis, LogScale, Position, Result, Structure, Univariate};
 
 /// The share of the mass on which a function may be undefined, or constant, without being refused.
 pub(crate) const NEGLIGIBLE: f64 = 1e-15;
@@ -135,14 +135,14 @@ fn over_each_in_turn(joined: &Joined, f: Function<'_>) -> Result<Jet> {
     let given = |y: Jet| {
         let Some(left_over) = budget.get().checked_sub(1) else { return f64::NAN.into() };
         budget.set(left_over);
-        let y = Jet::from(y.point());
+        let y = Jet::from(y.position());
         expectation(&*left.distribution, &|x| f((joined.f)(&[x, y]))).unwrap_or(f64::NAN.into())
     };
     let nested = expectation(&*right.distribution, &given)?;
     if nested.get().is_nan() || budget.get() == 0 { Err(failure) } else { Ok(nested) }
 }
 
-fn breaks_of(distribution: &dyn Univariate, f: Function<'_>) -> Result<Vec<Point>> {
+fn breaks_of(distribution: &dyn Univariate, f: Function<'_>) -> Result<Vec<Position>> {
     if distribution.support().kind == Kind::Empirical {
         Ok(Vec::new())
     } else {
@@ -151,7 +151,7 @@ fn breaks_of(distribution: &dyn Univariate, f: Function<'_>) -> Result<Vec<Point
 }
 
 /// An expectation that is known to converge, and roughly the share of it that comes from remote tails.
-fn integrate(distribution: &dyn Univariate, f: Function<'_>, breaks: &[Point]) -> Result<(Jet, f64)> {
+fn integrate(distribution: &dyn Univariate, f: Function<'_>, breaks: &[Position]) -> Result<(Jet, f64)> {
     let tilt = tilt::follow(distribution, f);
     // The largest of all terms and of the remote ones, and the largest weight at which `f` is undefined.
     let [largest, remote, undefined] = [0.0; 3].map(Cell::new);
@@ -159,7 +159,7 @@ fn integrate(distribution: &dyn Univariate, f: Function<'_>, breaks: &[Point]) -
     let is_listed = !distribution.support().is_continuous();
     // A table does not thin out where it has become a power law.
     let is_followed = [-FAR_OUT, FAR_OUT].map(|x| distribution.ln_density(x).is_finite());
-    let term = |x: Point, ln_weight: f64| {
+    let term = |x: Position, ln_weight: f64| {
         let y = f(x.into());
         // A count's rarest values may be ones that the function has no value at, as with the log of zero.
         let is_left_out = is_listed && y.ln_abs() == f64::INFINITY && ln_weight < NEGLIGIBLE.ln();

@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 use std::sync::LazyLock;
 
 use super::mesh::Cell;
-use crate::{Point, Tangent};
+use crate::{Position, Tangent};
 
 /// The degree that is tried first. Its points are every other one of the highest degree's, so none is wasted.
 pub(super) const LOW_DEGREE: usize = 16;
@@ -19,8 +19,8 @@ static COSINES: LazyLock<[f64; 2 * HIGH_DEGREE]> =
 /// A series in the position across a cell, which is measured in logs if the cell has a pivot.
 #[derive(Debug, Clone)]
 pub(super) struct Series {
-    lower: Point,
-    pivot: Option<Point>,
+    lower: Position,
+    pivot: Option<Position>,
     /// The cell's width, or the log of the ratio of its ends' distances from the pivot.
     span: f64,
     terms: Vec<f64>,
@@ -39,7 +39,7 @@ impl Series {
         series
     }
 
-    fn offset(&self, x: Point) -> f64 {
+    fn offset(&self, x: Position) -> f64 {
         let Some(pivot) = self.pivot else { return x.minus(self.lower) };
         let (distance, start) = (x.minus(pivot), self.lower.minus(pivot));
         let ratio = distance / start;
@@ -47,7 +47,7 @@ impl Series {
     }
 
     /// The Chebyshev–Lobatto point numbered `i` of those of the highest degree, from the cell's lower end up.
-    pub fn point(&self, i: usize) -> Point {
+    pub fn point(&self, i: usize) -> Position {
         let offset = self.span * (1.0 - COSINES[i]) / 2.0;
         match self.pivot {
             Some(pivot) => pivot + self.lower.minus(pivot) * (offset / 2.0).exp() * (offset / 2.0).exp(),
@@ -88,7 +88,7 @@ impl Series {
     }
 
     /// The values at several points, by Clenshaw's recurrence. Side by side, no step waits for the one before.
-    pub fn values<const N: usize>(&self, points: &[Point; N]) -> [f64; N] {
+    pub fn values<const N: usize>(&self, points: &[Position; N]) -> [f64; N] {
         let t = points.map(|x| 2.0 * self.offset(x) / self.span - 1.0);
         let (mut last, mut earlier) = ([0.0; N], [0.0; N]);
         for term in self.terms[1..].iter().rev() {
@@ -98,7 +98,7 @@ impl Series {
     }
 
     /// The value and its derivative.
-    pub fn tangent(&self, x: Point) -> Tangent {
+    pub fn tangent(&self, x: Position) -> Tangent {
         let t = 2.0 * self.offset(x) / self.span - 1.0;
         let stretch = self.span * self.pivot.map_or(1.0, |pivot| x.minus(pivot));
         let (mut value, mut slope) = ([0.0; 2], [0.0; 2]);

@@ -1,7 +1,7 @@
 //! Integrals and sums against a density.
 
 use super::{Mesh, NODES, Nodes, landmarks, summation};
-use crate::{Error, Kind, Point, Result, Tails, Univariate};
+use crate::{Error, Kind, Position, Result, Tails, Univariate};
 
 /// How closely the density must integrate to 1 on the nodes of an expectation.
 const TOTAL_TOLERANCE: f64 = 1e-7;
@@ -11,12 +11,13 @@ const TOTAL_TOLERANCE: f64 = 1e-7;
 /// `marks` are further places to look. Fails unless the density itself integrates to 1 alongside.
 pub(crate) fn accumulate(
     distribution: &(impl Univariate + ?Sized),
-    kinks: &[Point],
+    kinks: &[Position],
     marks: &[f64],
-    f: &dyn Fn(Point, f64) -> f64,
+    f: &dyn Fn(Position, f64) -> f64,
 ) -> Result<f64> {
     let support = distribution.support();
-    let term = |x: Point, ln_weight: f64| if ln_weight == f64::NEG_INFINITY { 0.0 } else { f(x, ln_weight) };
+    let term =
+        |x: Position, ln_weight: f64| if ln_weight == f64::NEG_INFINITY { 0.0 } else { f(x, ln_weight) };
     let mut marks = [&landmarks::sparse(&distribution.landmarks()), marks].concat();
     if support.kind == Kind::Integer {
         marks = Mesh::new(support.lower, support.upper, [], marks).graded().marks;
@@ -25,7 +26,7 @@ pub(crate) fn accumulate(
         let term = |k: f64| term(k.into(), distribution.ln_density(k));
         return summation::sum(support.lower, support.upper, &marks, &term);
     }
-    let breaks = distribution.breaks().into_iter().map(Point::from).chain(kinks.iter().copied());
+    let breaks = distribution.breaks().into_iter().map(Position::from).chain(kinks.iter().copied());
     let mesh = Mesh::new(support.lower, support.upper, breaks, marks).graded();
     let sums = mesh.integrate_many(2, &mut |nodes: &Nodes, values: &mut [[f64; NODES]]| {
         for (i, (&x, ln_step)) in nodes.x.iter().zip(nodes.ln_step).enumerate() {
@@ -43,10 +44,10 @@ pub(crate) fn accumulate(
 
 pub(crate) fn expect(
     distribution: &(impl Univariate + ?Sized),
-    f: &dyn Fn(Point) -> f64,
+    f: &dyn Fn(Position) -> f64,
     kinks: &[f64],
 ) -> Result<f64> {
-    let kinks: Vec<Point> = kinks.iter().map(|&x| x.into()).collect();
+    let kinks: Vec<Position> = kinks.iter().map(|&x| x.into()).collect();
     accumulate(distribution, &kinks, &[], &|x, ln_weight| {
         if ln_weight < -1400.0 { 0.0 } else { times_exp(f(x), ln_weight) }
     })
@@ -59,8 +60,8 @@ pub(crate) fn times_exp(value: f64, ln: f64) -> f64 {
 
 pub(crate) fn probability(
     distribution: &(impl Univariate + ?Sized),
-    lower: Point,
-    upper: Point,
+    lower: Position,
+    upper: Position,
 ) -> Result<f64> {
     if lower >= upper {
         return Ok(0.0);
@@ -87,8 +88,8 @@ pub(crate) fn probability(
 /// The probability between two points whose tails are known, by subtraction unless that cancels.
 pub(crate) fn mass_between(
     distribution: &(impl Univariate + ?Sized),
-    from: (Point, Tails),
-    to: (Point, Tails),
+    from: (Position, Tails),
+    to: (Position, Tails),
 ) -> f64 {
     by_subtraction(from.1, to.1)
         .or_else(|| distribution.probability(from.0, to.0).ok())

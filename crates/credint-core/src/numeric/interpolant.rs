@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use super::chebyshev::{HIGH_DEGREE, Series};
 use super::mesh::Cell;
-use crate::Point;
+use crate::Position;
 
 /// The error allowed, relative to 1 plus the size of the values.
 const TOLERANCE: f64 = 1e-13;
@@ -27,7 +27,7 @@ enum Fit {
 impl Interpolant {
     /// Nothing is interpolated within `margin` of an end, or by a piece that is narrower than that.
     pub fn new(lower: f64, upper: f64, margin: f64) -> Self {
-        let (behind, ahead) = (Point::from(lower), Point::from(upper));
+        let (behind, ahead) = (Position::from(lower), Position::from(upper));
         let cell = Cell { lower: behind + margin, upper: ahead - margin, behind, ahead };
         Self { cell, margin, fit: OnceLock::new() }
     }

@@ -1,7 +1,7 @@
 //! Quantiles, by inverting the tails.
 
 use super::root::{Rising, find_root, middle};
-use crate::{Error, Kind, Point, Result, Tails, Univariate, check};
+use crate::{Error, Kind, Position, Result, Tails, Univariate, check};
 
 /// A quantile, named by the probability on one side of it.
 #[derive(Debug, Clone, Copy)]
@@ -90,7 +90,8 @@ pub(crate) fn quantile(distribution: &(impl Univariate + ?Sized), tail: Tail, ma
         })
     })?;
     // Beside a pole one double holds a real share of the mass, and the nearest is found by its two half-way points.
-    let is_past = |x: f64| tail.excess(distribution.tails(Point::sum(x, (x.next_up() - x) / 2.0))).0 >= 0.0;
+    let is_past =
+        |x: f64| tail.excess(distribution.tails(Position::sum(x, (x.next_up() - x) / 2.0))).0 >= 0.0;
     let near = [root.get().next_down(), root.get(), root.get().next_up()];
     let rounded = near.into_iter().filter(|x| miss > 1e-6 && x.is_normal()).find(|&x| is_past(x));
     // A bracket's end is never evaluated, so a root that converges on one may be the end itself.

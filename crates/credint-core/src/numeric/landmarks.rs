@@ -2,7 +2,7 @@
 
 use super::special::normal_tails;
 use super::{Cell, Mesh};
-use crate::{Point, Univariate};
+use crate::{Position, Univariate};
 
 /// The normal scores at which a peak gets landmarks, on each side.
 const SCORES: [f64; 12] = [0.5, 1.0, 1.5, 2.0, 2.5, 3.0, 3.75, 4.5, 5.5, 6.5, 7.75, 9.0];
@@ -112,12 +112,12 @@ pub(crate) fn essential(distribution: &dyn Univariate) -> Vec<f64> {
         let Some(edge) = edges.iter().copied().min_by(|a, b| (a - x).abs().total_cmp(&(b - x).abs())) else {
             return false;
         };
-        let power = |distance: f64| distribution.tangent(Point::sum(edge, distance)).slope * distance;
+        let power = |distance: f64| distribution.tangent(Position::sum(edge, distance)).slope * distance;
         // The power must also hold well outside the mark, and all the way in.
         let [outer, here, inner] = [10.0, 1.0, 1e-6].map(|factor| power(factor * (x - edge)));
         (outer - here).abs() < SAME_POWER
             && (inner - here).abs() < SAME_POWER
-            && support.holds(Point::sum(edge, 10.0 * (x - edge)))
+            && support.holds(Position::sum(edge, 10.0 * (x - edge)))
     };
     let kept: Vec<f64> = marks.iter().copied().filter(|&x| !is_plain(x)).collect();
     coarsened(distribution, if kept.len() < 2 { marks } else { kept })
@@ -134,10 +134,10 @@ fn coarsened(distribution: &dyn Univariate, marks: Vec<f64>) -> Vec<f64> {
     let frame = Mesh::new(
         support.lower,
         support.upper,
-        distribution.breaks().into_iter().map(Point::from),
+        distribution.breaks().into_iter().map(Position::from),
         Vec::new(),
     );
-    let density = |x: Point, ln_step: f64| (distribution.ln_density_at(x) + ln_step).exp();
+    let density = |x: Position, ln_step: f64| (distribution.ln_density_at(x) + ln_step).exp();
     let cells =
         Mesh { marks: marks.clone(), ..frame.clone() }.cells(marks[0].into(), marks[marks.len() - 1].into());
     let with_mass = |cell: Cell| (cell, frame.integrate(cell.lower, cell.upper, density).unwrap_or(f64::NAN));

@@ -1,9 +1,9 @@
 //! Local behaviour of a density that is known only at doubles.
 
-use crate::{Point, Support, Tails, Tangent};
+use crate::{Position, Support, Tails, Tangent};
 
 /// The log density at `x`. Within a few doubles of a bound it continues the power law seen there.
-pub(crate) fn ln_density_near_bound(support: Support, x: Point, ln_density: impl Fn(f64) -> f64) -> f64 {
+pub(crate) fn ln_density_near_bound(support: Support, x: Position, ln_density: impl Fn(f64) -> f64) -> f64 {
     if !support.holds(x) {
         return f64::NEG_INFINITY;
     }
@@ -34,8 +34,8 @@ pub(crate) fn ln_density_near_bound(support: Support, x: Point, ln_density: impl
 pub(crate) fn tangent(
     support: Support,
     breaks: &[f64],
-    x: Point,
-    ln_density: impl Fn(Point) -> f64,
+    x: Position,
+    ln_density: impl Fn(Position) -> f64,
 ) -> Tangent {
     let centre = ln_density(x);
     let room = breaks

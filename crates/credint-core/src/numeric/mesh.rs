@@ -1,13 +1,13 @@
 //! Cutting a range into cells on which a function is smooth and resolved.
 
 use super::root::{Rising, find_root, middle};
-use crate::{Point, Result, Univariate};
+use crate::{Position, Result, Univariate};
 
 /// Where a function may be singular (its breaks) and where it must be looked at (its marks).
 #[derive(Debug, Clone)]
 pub struct Mesh {
     /// Ascending, from one end of the range to the other.
-    pub(crate) breaks: Vec<Point>,
+    pub(crate) breaks: Vec<Position>,
     /// Ascending.
     pub(crate) marks: Vec<f64>,
 }
@@ -15,12 +15,12 @@ pub struct Mesh {
 /// A stretch between neighbouring marks or breaks.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Cell {
-    pub lower: Point,
-    pub upper: Point,
+    pub lower: Position,
+    pub upper: Position,
     /// The nearest break at or below `lower`.
-    pub behind: Point,
+    pub behind: Position,
     /// The nearest break at or above `upper`.
-    pub ahead: Point,
+    pub ahead: Position,
 }
 
 /// The ratio of distances from a point above which a cell is worked in the log of that distance.
@@ -30,11 +30,16 @@ const BESIDE: f64 = 1e-3;
 
 impl Mesh {
     /// A mesh from `lower` to `upper`. Breaks and marks may be in any order, and those outside are dropped.
-    pub fn new(lower: f64, upper: f64, breaks: impl IntoIterator<Item = Point>, mut marks: Vec<f64>) -> Self {
-        let (start, end) = (Point::from(lower), Point::from(upper));
-        let mut breaks: Vec<Point> =
+    pub fn new(
+        lower: f64,
+        upper: f64,
+        breaks: impl IntoIterator<Item = Position>,
+        mut marks: Vec<f64>,
+    ) -> Self {
+        let (start, end) = (Position::from(lower), Position::from(upper));
+        let mut breaks: Vec<Position> =
             breaks.into_iter().filter(|&x| start < x && x < end).chain([start, end]).collect();
-        breaks.sort_by(Point::total_cmp);
+        breaks.sort_by(Position::total_cmp);
         breaks.dedup();
         marks.retain(|&x| lower < x && x < upper);
         if marks.is_empty() && breaks.len() == 2 && lower.is_infinite() && upper.is_infinite() {
@@ -48,14 +53,14 @@ impl Mesh {
     /// The mesh on which a distribution's density is scanned.
     pub(crate) fn for_scan(distribution: &(impl Univariate + ?Sized)) -> Self {
         let support = distribution.support();
-        let breaks = distribution.breaks().into_iter().map(Point::from);
+        let breaks = distribution.breaks().into_iter().map(Position::from);
         Self::new(support.lower, support.upper, breaks, distribution.landmarks()).graded()
     }
 
     /// A mesh on which a distribution's density can be integrated against a function with these kinks.
     pub fn for_quadrature(distribution: &(impl Univariate + ?Sized), kinks: &[f64]) -> Self {
         let support = distribution.support();
-        let breaks = distribution.breaks().into_iter().chain(kinks.iter().copied()).map(Point::from);
+        let breaks = distribution.breaks().into_iter().chain(kinks.iter().copied()).map(Position::from);
         Self::new(support.lower, support.upper, breaks, super::landmarks::sparse(&distribution.landmarks()))
             .graded()
     }
@@ -69,7 +74,7 @@ impl Mesh {
         breaks.extend(ends.chain(distributions.iter().flat_map(|each| each.breaks())));
         let densities = distributions.iter().filter(|each| each.support().is_continuous());
         let marks = super::landmarks::pool(densities.map(|each| super::landmarks::sparse(&each.landmarks())));
-        Self::new(lower, upper, breaks.into_iter().map(Point::from), marks).graded()
+        Self::new(lower, upper, breaks.into_iter().map(Position::from), marks).graded()
     }
 
     /// Adds marks so that no cell dwarfs its neighbour, whose tail it would otherwise hide.
@@ -100,20 +105,20 @@ impl Mesh {
         &self.marks
     }
 
-    pub(crate) fn range(&self) -> (Point, Point) {
+    pub(crate) fn range(&self) -> (Position, Position) {
         (self.breaks[0], self.breaks[self.breaks.len() - 1])
     }
 
     /// The cells that cover `from` to `to`, in order.
-    pub(crate) fn cells(&self, from: Point, to: Point) -> Vec<Cell> {
+    pub(crate) fn cells(&self, from: Position, to: Position) -> Vec<Cell> {
         let mut cells = Vec::new();
         let first = self.breaks.partition_point(|&x| x <= from).saturating_sub(1);
         for pair in self.breaks[first..].windows(2).take_while(|pair| pair[0] < to) {
             let (behind, ahead) = (pair[0], pair[1]);
             let mut lower = if behind < from { from } else { behind };
             let end = if to < ahead { to } else { ahead };
-            let start = self.marks.partition_point(|&x| Point::from(x) <= lower);
-            let inner = self.marks[start..].iter().map(|&x| Point::from(x)).take_while(|&x| x < end);
+            let start = self.marks.partition_point(|&x| Position::from(x) <= lower);
+            let inner = self.marks[start..].iter().map(|&x| Position::from(x)).take_while(|&x| x < end);
             for upper in inner.chain([end]) {
                 if lower < upper {
                     cells.push(Cell { lower, upper, behind, ahead });
@@ -130,13 +135,13 @@ impl Cell {
         self.upper.minus(self.lower)
     }
 
-    pub fn between(&self, lower: Point, upper: Point) -> Self {
+    pub fn between(&self, lower: Position, upper: Position) -> Self {
         Self { lower, upper, ..*self }
     }
 
     /// The cell's ends, moved just inside where they are breaks.
-    pub fn inner_ends(&self) -> (Point, Point) {
-        let inside = |end: Point, is_break: bool, side: f64| {
+    pub fn inner_ends(&self) -> (Position, Position) {
+        let inside = |end: Position, is_break: bool, side: f64| {
             if end.get().is_infinite() {
                 (-side * f64::MAX).into()
             } else if is_break {
@@ -152,13 +157,13 @@ impl Cell {
     }
 
     /// A break, or zero, from which the cell's two ends lie at very different distances.
-    pub fn pivot(&self) -> Option<Point> {
+    pub fn pivot(&self) -> Option<Position> {
         self.pivot_beyond(GEOMETRIC)
     }
 
     /// The break, or zero, from which those distances differ most, if they do so by more than this factor.
-    pub fn pivot_beyond(&self, factor: f64) -> Option<Point> {
-        let spread = |pivot: Point| {
+    pub fn pivot_beyond(&self, factor: f64) -> Option<Position> {
+        let spread = |pivot: Position| {
             let ratio = self.upper.minus(pivot) / self.lower.minus(pivot);
             if ratio > 0.0 && ratio.is_finite() {
                 ratio.max(1.0 / ratio)
@@ -169,7 +174,7 @@ impl Cell {
             }
         };
         let mut best = (factor, None);
-        for pivot in [self.behind, self.ahead, Point::ZERO] {
+        for pivot in [self.behind, self.ahead, Position::ZERO] {
             if pivot != self.lower && pivot != self.upper && spread(pivot) > best.0 {
                 best = (spread(pivot), Some(pivot));
             }
@@ -178,23 +183,23 @@ impl Cell {
     }
 
     /// From the nearer end.
-    fn distance_to(&self, x: Point) -> f64 {
+    fn distance_to(&self, x: Position) -> f64 {
         self.lower.minus(x).abs().min(self.upper.minus(x).abs())
     }
 
     /// The point from which positions in the cell are best measured.
-    pub fn origin(&self) -> Point {
-        let near = |pivot: Point| self.distance_to(pivot);
+    pub fn origin(&self) -> Position {
+        let near = |pivot: Position| self.distance_to(pivot);
         let closest = if near(self.behind) <= near(self.ahead) { self.behind } else { self.ahead };
         if near(closest) < BESIDE * closest.get().abs() && closest.get().is_finite() {
             closest
         } else {
-            Point::ZERO
+            Position::ZERO
         }
     }
 
     /// A point that halves the cell, on a log scale if it has a pivot.
-    pub fn centre(&self) -> Point {
+    pub fn centre(&self) -> Position {
         match self.pivot() {
             Some(pivot) => pivot + middle(self.lower.minus(pivot), self.upper.minus(pivot), true),
             None if self.width().is_finite() && self.width() < 1e300 => self.lower + self.width() / 2.0,
@@ -203,7 +208,7 @@ impl Cell {
     }
 
     /// Its ends, and three points evenly between them.
-    pub fn quarters(&self) -> [Point; 5] {
+    pub fn quarters(&self) -> [Position; 5] {
         let centre = self.centre();
         let (first, second) = (self.between(self.lower, centre), self.between(centre, self.upper));
         [self.lower, first.centre(), centre, second.centre(), self.upper]
@@ -215,8 +220,8 @@ impl Cell {
         what: &'static str,
         share: f64,
         tolerance: f64,
-        mut f: impl FnMut(Point) -> Result<Rising>,
-    ) -> Result<Point> {
+        mut f: impl FnMut(Position) -> Result<Rising>,
+    ) -> Result<Position> {
         if self.has_two_origins() {
             let centre = self.lower + self.width() / 2.0;
             let is_above = f(centre)?.value < 0.0;
@@ -230,10 +235,10 @@ impl Cell {
     /// Whether one end is best measured from a break, and the other from a different one or from zero.
     fn has_two_origins(&self) -> bool {
         let origin = self.origin();
-        let is_near = |pivot: Point| pivot != origin && self.distance_to(pivot) < BESIDE * self.width();
-        origin != Point::ZERO
+        let is_near = |pivot: Position| pivot != origin && self.distance_to(pivot) < BESIDE * self.width();
+        origin != Position::ZERO
             && self.width().is_finite()
-            && [self.behind, self.ahead, Point::ZERO].into_iter().any(is_near)
+            && [self.behind, self.ahead, Position::ZERO].into_iter().any(is_near)
     }
 
     fn solve_from_origin(
@@ -241,8 +246,8 @@ impl Cell {
         what: &'static str,
         share: f64,
         tolerance: f64,
-        mut f: impl FnMut(Point) -> Result<Rising>,
-    ) -> Result<Point> {
+        mut f: impl FnMut(Position) -> Result<Rising>,
+    ) -> Result<Position> {
         let origin = self.origin();
         let (from, to) = (self.lower.minus(origin), self.upper.minus(origin));
         let geometric = to / from > GEOMETRIC || from / to > GEOMETRIC;

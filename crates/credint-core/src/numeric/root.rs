@@ -1,6 +1,6 @@
 //! A root finder that is safe over the whole range of doubles.
 
-use crate::{Error, Point, Result};
+use crate::{Error, Position, Result};
 
 /// A rising function's value at a point, and its derivative if known.
 #[derive(Debug, Clone, Copy)]
@@ -28,7 +28,7 @@ pub fn find_root(
     guess: f64,
     tolerance: f64,
     mut f: impl FnMut(f64) -> Result<Rising>,
-) -> Result<Point> {
+) -> Result<Position> {
     let (mut lower, mut upper) = (lower.max(f64::MIN), upper.min(f64::MAX));
     let mut x = if lower < guess && guess < upper { guess } else { middle(lower, upper, false) };
     let (mut previous, mut previous_value) = (f64::NAN, f64::NAN);
@@ -49,7 +49,7 @@ pub fn find_root(
         *(if value < 0.0 { &mut lower } else { &mut upper }) = x;
         let pinned = exact_slope && step.abs() <= f64::EPSILON * x.abs();
         if value.abs() <= tolerance || pinned {
-            let polished = Point::sum(x, step);
+            let polished = Position::sum(x, step);
             let near = step.abs() <= 1e-6 * x.abs() && lower <= polished.get() && polished.get() <= upper;
             return Ok(if near { polished } else { x.into() });
         }

@@ -20,11 +20,11 @@ impl Univariate for Generic<'_> {
         self.0.cdf(x)
     }
 
-    fn tangent(&self, x: Point) -> Tangent {
+    fn tangent(&self, x: Position) -> Tangent {
         self.0.tangent(x)
     }
 
-    fn tails(&self, x: Point) -> Tails {
+    fn tails(&self, x: Position) -> Tails {
         self.0.tails(x)
     }
 

@@ -1,7 +1,7 @@
 //! What every distribution and its regions must obey.
 
-use credint_core::numeric::Mesh;
-use credint_core::{Intervals, Mass, Region, Result, Shared, Univariate};
+use credint_core::plumbing::Mesh;
+use credint_core::{Intervals, Mass, Region, Result, SharedUnivariate, Univariate};
 
 const TOLERANCE: f64 = 1e-8;
 
@@ -14,7 +14,7 @@ macro_rules! require {
 }
 
 /// The first law that is broken, if any.
-pub fn check(distribution: &Shared, mass: Mass) -> Result<Option<String>> {
+pub fn check(distribution: &SharedUnivariate, mass: Mass) -> Result<Option<String>> {
     let intervals = distribution.intervals(mass)?;
     let subject = Subject {
         distribution,
@@ -33,7 +33,7 @@ pub fn check(distribution: &Shared, mass: Mass) -> Result<Option<String>> {
 }
 
 struct Subject<'a> {
-    distribution: &'a Shared,
+    distribution: &'a SharedUnivariate,
     intervals: &'a Intervals,
     is_continuous: bool,
 }

@@ -16,14 +16,14 @@ pub enum Kind {
     Combined,
 }
 
-pub type Named = (String, Result<Shared>);
+pub type Named = (String, Result<SharedUnivariate>);
 
 pub struct Random {
     generator: rand::rngs::Xoshiro256PlusPlus,
     is_extreme: bool,
 }
 
-fn shared(built: Result<impl Univariate + Send + Sync + 'static>) -> Result<Shared> {
+fn shared(built: Result<impl Univariate + Send + Sync + 'static>) -> Result<SharedUnivariate> {
     Ok(Arc::new(built?))
 }
 
@@ -141,7 +141,7 @@ impl Random {
     fn truncated(&mut self, base: fn(&mut Self) -> Named) -> Named {
         let (name, base) = base(self);
         let tail = if self.is_extreme { self.decades(-200.0, -0.5) } else { self.decades(-3.0, -0.5) };
-        let bounds = |base: &Shared, which| match which {
+        let bounds = |base: &SharedUnivariate, which| match which {
             0 => Ok((base.quantile(tail)?, base.upper_quantile(0.3)?)),
             1 => Ok((base.upper_quantile(tail)?, f64::INFINITY)),
             _ => Ok((f64::NEG_INFINITY, base.quantile(tail)?)),

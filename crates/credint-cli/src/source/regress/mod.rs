@@ -6,7 +6,8 @@ mod terms;
 use std::sync::Arc;
 
 use credint_conjugate::regression::{Design, Lasso, LinearFit, NoiseEstimate, Quantity};
-use credint_core::{Brief, Formula};
+use credint_core::plumbing::Brief;
+use credint_core::{Formula, Laplace, Normal};
 
 use super::Source;
 use super::priors::Keyword;
@@ -30,10 +31,10 @@ fn slope_prior(text: &str) -> Result<SlopePrior> {
         None => syntax::distribution(text).map_err(|error| error.within("--prior"))?.0.formula(),
     };
     match formula {
-        Some(Formula::Family("normal", parameters)) if parameters[0] == 0.0 => {
+        Some(Formula::Family(Normal::SIGNATURE, parameters)) if parameters[0] == 0.0 => {
             Ok(SlopePrior::Normal(parameters[1]))
         }
-        Some(Formula::Family("laplace", parameters)) if parameters[0] == 0.0 => {
+        Some(Formula::Family(Laplace::SIGNATURE, parameters)) if parameters[0] == 0.0 => {
             Ok(SlopePrior::Laplace(parameters[1]))
         }
         _ => refuse!(

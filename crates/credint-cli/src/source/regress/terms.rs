@@ -1,7 +1,7 @@
 //! A regression's formula, and the table's columns that it stands for.
 
 use credint_conjugate::regression::Design;
-use credint_core::check;
+use credint_core::plumbing::check;
 
 use super::formula;
 use crate::args::Regress;

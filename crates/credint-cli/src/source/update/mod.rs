@@ -11,7 +11,7 @@ mod updater;
 use credint_conjugate::{
     CountModel, Counts, KnownSd, Lifetimes, Maximum, NormalInverseGamma, Sample, Trials,
 };
-use credint_core::{Brief, check};
+use credint_core::plumbing::{Brief, check};
 use observe::{Input, Observed, observe};
 use updater::Job;
 

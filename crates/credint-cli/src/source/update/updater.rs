@@ -3,7 +3,8 @@
 use std::sync::{Arc, Mutex};
 
 use credint_conjugate::{Blend, Conjugate, Model, Multivariate, Statistic};
-use credint_core::{Brief, Shared};
+use credint_core::SharedUnivariate;
+use credint_core::plumbing::Brief;
 
 use super::Words;
 use super::observe::{Group, Observed};
@@ -183,7 +184,7 @@ impl Wants {
         P: Multivariate<Data = S> + Conjugate<S>,
     {
         let joint = self.joint.then(|| Arc::new(posterior.clone().joint(self.predict)) as SharedJoint);
-        let part = |(i, marginal): (usize, Shared)| {
+        let part = |(i, marginal): (usize, SharedUnivariate)| {
             let mut part =
                 Posterior::new(String::new(), Body::Distribution(marginal), Method::Exact, group.number);
             part.link.part = joint.clone().map(|joint| (joint, i));
@@ -215,7 +216,10 @@ impl Wants {
         };
         let likelihood = self.likelihood.then(|| group.data.under_flat().ok()).flatten();
         let origin = likelihood.map(|likelihood| {
-            Box::new(Origin { likelihood: Some(Arc::new(likelihood) as Shared), ..Origin::default() })
+            Box::new(Origin {
+                likelihood: Some(Arc::new(likelihood) as SharedUnivariate),
+                ..Origin::default()
+            })
         });
         Ok(Posterior {
             origin,

@@ -3,7 +3,7 @@
 use super::operand::Operand;
 use super::{Operation, Pair};
 use crate::numeric::{Cell, Mesh, NODES, Nodes, integrate_stretches, landmarks};
-use crate::{Point, Result, Shared, Tails, Univariate};
+use crate::{Position, Result, SharedUnivariate, Tails, Univariate};
 
 /// How closely the two tails, which are integrated apart, must sum to 1.
 const TOTAL_TOLERANCE: f64 = 1e-9;
@@ -15,7 +15,7 @@ const LN_UNDERFLOW: f64 = -750.0;
 
 /// One pair of operands that gives the result.
 struct Node {
-    left: Point,
+    left: Position,
     /// The derivative of the left operand by the result.
     stretch: f64,
     /// The log of the right operand's density there, times the measure.
@@ -40,7 +40,7 @@ impl Conditioning {
     }
 
     /// NaN where the integral fails.
-    pub fn ln_density(&self, pair: &Pair, z: Point) -> f64 {
+    pub fn ln_density(&self, pair: &Pair, z: Position) -> f64 {
         // Far out in a heavy tail, the density itself would underflow.
         let ln_unit = if pair.left.support().is_continuous() { -z.get().abs().max(1.0).ln() } else { 0.0 };
         let left = self.left.quick();
@@ -52,7 +52,7 @@ impl Conditioning {
     }
 
     /// NaN where the integrals fail or disagree.
-    pub fn tails(&self, pair: &Pair, z: Point) -> Tails {
+    pub fn tails(&self, pair: &Pair, z: Position) -> Tails {
         let term = |node: Node| {
             let weight = node.ln_weight.exp();
             let tails = if weight == 0.0 { Tails::BEFORE } else { pair.left.tails(node.left) };
@@ -72,11 +72,11 @@ impl Conditioning {
         &self,
         pair: &Pair,
         weight: &dyn Univariate,
-        z: Point,
+        z: Position,
         f: impl Fn(Node) -> [f64; N],
     ) -> Result<[f64; N]> {
         let operation = pair.operation;
-        let at = |left: Point, right: Point, ln_weight: f64| match operation.stretch(right) {
+        let at = |left: Position, right: Position, ln_weight: f64| match operation.stretch(right) {
             stretch if stretch.is_normal() && ln_weight > f64::NEG_INFINITY => {
                 f(Node { left, stretch, ln_weight })
             }
@@ -113,7 +113,7 @@ impl Conditioning {
     }
 
     /// The left operand's features that only its own variable resolves: its poles, and its peak where that is narrow.
-    fn delicate(&self, operation: Operation, z: Point) -> Vec<f64> {
+    fn delicate(&self, operation: Operation, z: Position) -> Vec<f64> {
         let [first, third] = self.left.quartiles.map(|x| operation.right_for(z, x.into()));
         let is_narrow = third.minus(first).abs() < NARROW * first.get().abs();
         let poles = self.left.edges.iter().filter(|edge| edge.is_pole()).map(|edge| edge.x);
@@ -122,15 +122,15 @@ impl Conditioning {
     }
 
     /// The ranges of the right operand, ascending, that lie nearer to those features than to any of its own.
-    fn windows(&self, pair: &Pair, centres: impl Iterator<Item = Point>) -> Vec<(Point, Point)> {
+    fn windows(&self, pair: &Pair, centres: impl Iterator<Item = Position>) -> Vec<(Position, Position)> {
         let zero = (!pair.operation.is_additive()).then_some(0.0);
         let own = self.right.edges.iter().map(|edge| edge.x).chain([self.right.median]).chain(zero);
-        let window = |centre: Point| {
+        let window = |centre: Position| {
             let radius = own.clone().map(|x| centre.minus(x).abs()).fold(f64::INFINITY, f64::min) / 2.0;
             (radius > 0.0 && radius.is_finite() && pair.right.support().holds(centre))
                 .then(|| (centre - radius, centre + radius))
         };
-        let mut windows: Vec<(Point, Point)> = centres.filter_map(window).collect();
+        let mut windows: Vec<(Position, Position)> = centres.filter_map(window).collect();
         windows.sort_by(|a, b| a.0.total_cmp(&b.0));
         windows.dedup_by(|next, kept| {
             let overlaps = next.0 <= kept.1;
@@ -143,14 +143,14 @@ impl Conditioning {
     }
 
     /// The cells of the whole integral. Each pole is met in its own operand's variable, in which it is a plain double.
-    fn stretches(&self, pair: &Pair, z: Point) -> Vec<(Variable, Vec<Cell>)> {
+    fn stretches(&self, pair: &Pair, z: Position) -> Vec<(Variable, Vec<Cell>)> {
         let (operation, support) = (pair.operation, pair.right.support());
         let to_right = |x: f64| operation.right_for(z, x.into());
-        let to_left = |y: Point| operation.left_for(z, y);
+        let to_left = |y: Position| operation.left_for(z, y);
         let delicate = self.delicate(operation, z);
-        let zero = (!operation.is_additive()).then_some(Point::ZERO);
+        let zero = (!operation.is_additive()).then_some(Position::ZERO);
         let left_breaks = self.left.edges.iter().map(|edge| edge.x).chain(delicate.iter().copied());
-        let right_breaks = self.right.edges.iter().map(|edge| Point::from(edge.x));
+        let right_breaks = self.right.edges.iter().map(|edge| Position::from(edge.x));
         let in_right = {
             let marks =
                 [self.left.marks.iter().map(|&x| to_right(x).get()).collect(), self.right.marks.clone()];
@@ -162,11 +162,11 @@ impl Conditioning {
                 self.right.marks.iter().map(|&y| to_left(y.into()).get()).collect(),
                 self.left.marks.clone(),
             ];
-            let breaks = left_breaks.map(Point::from).chain(right_breaks.map(to_left)).chain(zero);
+            let breaks = left_breaks.map(Position::from).chain(right_breaks.map(to_left)).chain(zero);
             Mesh::new(f64::NEG_INFINITY, f64::INFINITY, breaks, landmarks::pool(marks)).graded()
         });
         let mut stretches = Vec::new();
-        let mut reached = Point::from(support.lower);
+        let mut reached = Position::from(support.lower);
         for (start, end) in self.windows(pair, delicate.iter().map(|&x| to_right(x))) {
             let (a, b) = (to_left(start), to_left(end));
             stretches.push((Variable::Right, in_right.cells(reached, start)));
@@ -201,7 +201,7 @@ impl Conditioning {
 /// The values of an operand around which the other one's shape shows in the result.
 fn anchors(
     operand: &Operand,
-    distribution: &Shared,
+    distribution: &SharedUnivariate,
     operation: Operation,
     is_narrower: bool,
 ) -> Result<Vec<f64>> {

@@ -9,7 +9,7 @@ use crate::compose::pins::{Pin, Pins};
 use crate::family::density_from_tangent;
 use crate::numeric::{Mesh, Table, expectation, landmarks};
 use crate::univariate::{cached_landscape, quantiles_from_landmarks};
-use crate::{Error, Point, Result, Support, Tails, Tangent, Univariate, hpd};
+use crate::{Error, Position, Result, Support, Tails, Tangent, Univariate, hpd};
 
 /// A smaller tail than this is integrated directly, since the table thins out there.
 const LEAST_TABULATED_TAIL: f64 = 1e-25;
@@ -42,9 +42,9 @@ impl Convolution {
         }
         let pin = |corner: [f64; 2]| Pin {
             reported: pair.result(corner),
-            exact: pair.operation.apply(Point::from(corner[0]), Point::from(corner[1])),
+            exact: pair.operation.apply(Position::from(corner[0]), Position::from(corner[1])),
         };
-        let zero = (!pair.operation.is_additive()).then_some(Pin { reported: 0.0, exact: Point::ZERO });
+        let zero = (!pair.operation.is_additive()).then_some(Pin { reported: 0.0, exact: Position::ZERO });
         let edges: Vec<Pin> = corners.into_iter().map(pin).chain(zero).collect();
         let inside = edges.iter().map(|pin| pin.reported).filter(|&x| support.lower < x && x < support.upper);
         Ok(Self {
@@ -58,16 +58,17 @@ impl Convolution {
         })
     }
 
-    fn integrated_ln_density(&self, z: Point) -> f64 {
+    fn integrated_ln_density(&self, z: Position) -> f64 {
         let pinned = self.pins.locate(z);
         // Any nearer to an edge that no double holds, the distance from it would lose its digits.
-        if pinned.offset.get().abs() < 1e-3 * pinned.pin.exact.rest().abs() && pinned.offset != Point::ZERO {
+        if pinned.offset.get().abs() < 1e-3 * pinned.pin.exact.rest().abs() && pinned.offset != Position::ZERO
+        {
             return f64::NAN;
         }
         self.conditioning.ln_density(&self.pair, pinned.exact()) + pinned.slope.ln()
     }
 
-    fn integrated_tails(&self, z: Point) -> Tails {
+    fn integrated_tails(&self, z: Position) -> Tails {
         if z <= self.support.lower.into() {
             Tails::BEFORE
         } else if z >= self.support.upper.into() {
@@ -106,11 +107,11 @@ impl Univariate for Convolution {
         self.support
     }
 
-    fn tangent(&self, z: Point) -> Tangent {
+    fn tangent(&self, z: Position) -> Tangent {
         self.table().map_or(Tangent { ln_density: f64::NAN, slope: 0.0 }, |table| table.tangent(z))
     }
 
-    fn tails(&self, z: Point) -> Tails {
+    fn tails(&self, z: Position) -> Tails {
         let Some(tabulated) = self.table().map(|table| table.tails(z)) else {
             return self.integrated_tails(z);
         };
@@ -121,7 +122,7 @@ impl Univariate for Convolution {
     }
 
     /// An event's one or two integrals cost far less than the table.
-    fn probability(&self, lower: Point, upper: Point) -> Result<f64> {
+    fn probability(&self, lower: Position, upper: Position) -> Result<f64> {
         let is_tabulated = self.table.get().is_some();
         let direct =
             || expectation::by_subtraction(self.integrated_tails(lower), self.integrated_tails(upper));

@@ -8,7 +8,7 @@ use super::{Operation, Pair, from_operands, likely_values};
 use crate::compose::Affine;
 use crate::numeric::{Mesh, Table, landmarks};
 use crate::univariate::{cached_landscape, quantiles_from_landmarks};
-use crate::{Error, Point, Result, Shared, Support, Tails, Tangent, Univariate, hpd};
+use crate::{Error, Position, Result, SharedUnivariate, Support, Tails, Tangent, Univariate, hpd};
 
 /// With more values than this, the result is simulated.
 const MOST_COPIES: usize = 20_000;
@@ -51,7 +51,7 @@ pub(super) struct Copies {
 }
 
 /// Where a density starts and ends, but for smooth and light tails of this size.
-fn reach(distribution: &Shared, shape: &Operand, tail: f64) -> [f64; 2] {
+fn reach(distribution: &SharedUnivariate, shape: &Operand, tail: f64) -> [f64; 2] {
     let support = distribution.support();
     let is_rough = |end: f64| shape.rough_edges().any(|edge| edge == end);
     let is_light = |x: &f64| (x - shape.median).abs() < HEAVY * shape.width();
@@ -134,7 +134,7 @@ impl Copies {
             .map_or(0, |&middle| self.overlapping(middle.into()).len())
     }
 
-    fn sum_of_tails(&self, z: Point, tails_of: impl Fn(&Term) -> Tails) -> Tails {
+    fn sum_of_tails(&self, z: Position, tails_of: impl Fn(&Term) -> Tails) -> Tails {
         let overlapping = self.overlapping(z);
         let mut sum = Tails {
             below: self.weights[overlapping.start].below,
@@ -150,7 +150,7 @@ impl Copies {
     }
 
     /// The copies that may have a density at `z`. Those before lie wholly below it, and those after wholly above.
-    fn overlapping(&self, z: Point) -> Range<usize> {
+    fn overlapping(&self, z: Position) -> Range<usize> {
         let first = self.copies.partition_point(|copy| copy.ended_by < z.get());
         first..self.copies.partition_point(|copy| copy.starts_after <= z.get()).max(first)
     }
@@ -179,7 +179,7 @@ impl Univariate for Copies {
     }
 
     /// From the table where there is one, which agrees with the sum to about 1e-11.
-    fn ln_density_at(&self, z: Point) -> f64 {
+    fn ln_density_at(&self, z: Position) -> f64 {
         let tabulate = || {
             let breaks = self.breaks.iter().map(|&x| x.into());
             let mesh =
@@ -191,12 +191,12 @@ impl Univariate for Copies {
         table.as_ref().map_or_else(|| self.tangent(z), |table| table.tangent(z)).ln_density
     }
 
-    fn tangent(&self, z: Point) -> Tangent {
+    fn tangent(&self, z: Position) -> Tangent {
         let copies = self.copies[self.overlapping(z)].iter();
         Tangent::sum(copies.map(|copy| copy.distribution.tangent(z).or_outside().scaled(copy.ln_weight)))
     }
 
-    fn tails(&self, z: Point) -> Tails {
+    fn tails(&self, z: Position) -> Tails {
         let of_bulks = self.sum_of_tails(z, |copy| match copy.bulk {
             (start, _) if z.get() < start => Tails::BEFORE,
             (_, end) if z.get() > end => Tails::AFTER,
@@ -208,7 +208,7 @@ impl Univariate for Copies {
         self.sum_of_tails(z, |copy| copy.distribution.tails(z))
     }
 
-    fn probability(&self, lower: Point, upper: Point) -> Result<f64> {
+    fn probability(&self, lower: Position, upper: Position) -> Result<f64> {
         let touched = self.overlapping(lower).start..self.overlapping(upper).end;
         let share = |copy: &Term| Ok(copy.weight * copy.distribution.probability(lower, upper)?);
         let sum: f64 = self.copies.get(touched).unwrap_or_default().iter().map(share).sum::<Result<f64>>()?;

@@ -7,7 +7,7 @@ use super::{Operation, Pair, from_operands};
 use crate::compose::atoms::list_within;
 use crate::numeric::landmarks;
 use crate::univariate::{cached_landscape, in_doubles, quantiles_from_landmarks};
-use crate::{Point, Result, Shared, Support, Tails, Univariate, hpd};
+use crate::{Position, Result, SharedUnivariate, Support, Tails, Univariate, hpd};
 
 /// The tails that the list of sums leaves out of each operand.
 const LEFT_OUT: f64 = 1e-60;
@@ -64,8 +64,9 @@ pub(super) struct CountSum {
 impl CountSum {
     pub fn new(pair: Pair) -> Result<Self> {
         // Each operand's shape shows around every peak of the other.
-        let peaks =
-            |of: &Shared| -> Result<Vec<f64>> { Ok([&of.modes()?.all[..], &[of.quantile(0.5)?]].concat()) };
+        let peaks = |of: &SharedUnivariate| -> Result<Vec<f64>> {
+            Ok([&of.modes()?.all[..], &[of.quantile(0.5)?]].concat())
+        };
         let (left_marks, right_marks) = (pair.left.landmarks(), pair.right.landmarks());
         let mut sets: Vec<Vec<f64>> = Vec::new();
         for right in peaks(&pair.right)? {
@@ -95,7 +96,7 @@ impl Univariate for CountSum {
         self.support
     }
 
-    fn ln_density_at(&self, k: Point) -> f64 {
+    fn ln_density_at(&self, k: Position) -> f64 {
         let is_value = self.support.holds(k) && k == k.floor().into();
         if !is_value {
             return f64::NEG_INFINITY;
@@ -104,7 +105,7 @@ impl Univariate for CountSum {
         listed.map_or_else(|| self.conditioning.ln_density(&self.pair, k), f64::ln)
     }
 
-    fn tails(&self, x: Point) -> Tails {
+    fn tails(&self, x: Position) -> Tails {
         match x.floor() {
             k if k < self.support.lower => Tails::BEFORE,
             k if k >= self.support.upper => Tails::AFTER,

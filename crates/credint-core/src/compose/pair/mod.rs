@@ -23,7 +23,9 @@ use operand::Operand;
 pub use operation::Operation;
 
 use super::{Affine, Atoms, LogAxis, Transformed};
-use crate::{Error, Jet, Joined, Kind, Part, Result, Rounded, Shared, Support, Univariate, moments};
+use crate::{
+    Error, Jet, Joined, Kind, Part, Result, Rounded, SharedUnivariate, Support, Univariate, moments,
+};
 
 /// The log of a probability of zero that is too small to matter to a product or a ratio.
 const LN_NEGLIGIBLE_ZERO: f64 = -35.0;
@@ -41,11 +43,16 @@ const LN_NEGLIGIBLE_ZERO: f64 = -35.0;
 /// assert!((difference.sf(0.0) - 0.959_752_321_981_4).abs() < 1e-12);
 /// # Ok::<(), credint_core::Error>(())
 /// ```
-pub fn combine(left: Shared, operation: Operation, right: Shared) -> Result<Shared> {
-    let has_zero =
-        |part: &Shared| !part.support().is_continuous() && part.ln_density(0.0) > LN_NEGLIGIBLE_ZERO;
+pub fn combine(
+    left: SharedUnivariate,
+    operation: Operation,
+    right: SharedUnivariate,
+) -> Result<SharedUnivariate> {
+    let has_zero = |part: &SharedUnivariate| {
+        !part.support().is_continuous() && part.ln_density(0.0) > LN_NEGLIGIBLE_ZERO
+    };
     if operation == Operation::Ratio && has_zero(&right) {
-        return Err(Error::NoAnswer("the divisor can be zero, so the ratio is undefined".into()));
+        return Err(Error::Undefined("the divisor can be zero, so the ratio is undefined".into()));
     }
     match (left.support().kind, right.support().kind) {
         (Kind::Continuous, Kind::Continuous) => of_densities(Pair::new(left, operation, right)),
@@ -65,15 +72,16 @@ pub fn combine(left: Shared, operation: Operation, right: Shared) -> Result<Shar
     }
 }
 
-fn image(base: Shared, f: fn(Jet) -> Jet) -> Result<Shared> {
+fn image(base: SharedUnivariate, f: fn(Jet) -> Jet) -> Result<SharedUnivariate> {
     Ok(Arc::new(Transformed::of_shared(base, Arc::new(f))?))
 }
 
 /// A product or ratio of positive densities whose mass runs beyond doubles is a sum or difference of their logs.
-fn of_densities(pair: Pair) -> Result<Shared> {
+fn of_densities(pair: Pair) -> Result<SharedUnivariate> {
     let parts = [&pair.left, &pair.right];
-    let overflows = |part: &Shared| LogAxis::new(0.0, f64::INFINITY).is_some_and(|axis| !axis.resolves(part));
-    let is_positive = |part: &Shared| part.support().lower >= 0.0;
+    let overflows =
+        |part: &SharedUnivariate| LogAxis::new(0.0, f64::INFINITY).is_some_and(|axis| !axis.resolves(part));
+    let is_positive = |part: &SharedUnivariate| part.support().lower >= 0.0;
     if pair.operation.is_additive()
         || !parts.into_iter().all(is_positive)
         || !parts.into_iter().any(overflows)
@@ -84,7 +92,7 @@ fn of_densities(pair: Pair) -> Result<Shared> {
     image(combine(image(pair.left, Jet::ln)?, in_logs, image(pair.right, Jet::ln)?)?, Jet::exp)
 }
 
-fn of_density_and_count(pair: Pair) -> Result<Shared> {
+fn of_density_and_count(pair: Pair) -> Result<SharedUnivariate> {
     /// A smooth density at least this many counts wide hides the steps between them.
     const LEAST_WIDTH: f64 = 4.0;
     let density = Operand::new(&pair.left)?;
@@ -95,7 +103,7 @@ fn of_density_and_count(pair: Pair) -> Result<Shared> {
     Ok(if hides_steps { Arc::new(Convolution::new(pair)?) } else { Arc::new(Copies::new(pair, &density)?) })
 }
 
-fn of_lists(pair: Pair) -> Result<Shared> {
+fn of_lists(pair: Pair) -> Result<SharedUnivariate> {
     let (lefts, rights) = (likely_values(&pair.left)?, likely_values(&pair.right)?);
     if lefts.len().saturating_mul(rights.len()) > Atoms::MOST {
         return Err(Error::NeedsDraws);
@@ -114,20 +122,20 @@ fn of_lists(pair: Pair) -> Result<Shared> {
 /// A value, or a pair of them, that is less likely than this is left out of a combination.
 const LEAST_WEIGHT: f64 = 1e-32;
 
-fn likely_values(count: &Shared) -> Result<Vec<(f64, f64)>> {
+fn likely_values(count: &SharedUnivariate) -> Result<Vec<(f64, f64)>> {
     Ok(Atoms::list(count)?.into_iter().filter(|&(_, weight)| weight > LEAST_WEIGHT).collect())
 }
 
 /// Two operands, and what follows from them whatever the method.
 struct Pair {
-    left: Shared,
+    left: SharedUnivariate,
     operation: Operation,
-    right: Shared,
+    right: SharedUnivariate,
     joined: Joined,
 }
 
 impl Pair {
-    fn new(left: Shared, operation: Operation, right: Shared) -> Self {
+    fn new(left: SharedUnivariate, operation: Operation, right: SharedUnivariate) -> Self {
         let parts = [&left, &right]
             .into_iter()
             .zip(0..)
@@ -182,7 +190,8 @@ impl Pair {
             return Ok(Some(self.operation.apply(left, right)).filter(|mean| !mean.is_nan()));
         }
         // An infinite factor times one that takes both signs diverges both ways.
-        let takes_both_signs = |part: &Shared| part.support().lower < 0.0 && part.support().upper > 0.0;
+        let takes_both_signs =
+            |part: &SharedUnivariate| part.support().lower < 0.0 && part.support().upper > 0.0;
         let is_undefined = (left.is_infinite() && takes_both_signs(&self.right))
             || (right.is_infinite() && takes_both_signs(&self.left));
         Ok(Some(left * right).filter(|mean| !mean.is_nan() && !is_undefined))
@@ -214,7 +223,7 @@ macro_rules! from_operands {
         }
 
         #[cfg(feature = "rand")]
-        fn draw(&self, generator: &mut crate::simulate::Generator) -> crate::Result<f64> {
+        fn draw(&self, generator: &mut dyn crate::simulate::Rng) -> crate::Result<f64> {
             let (left, right) = (self.pair.left.draw(generator)?, self.pair.right.draw(generator)?);
             Ok(self.pair.operation.apply(left, right))
         }

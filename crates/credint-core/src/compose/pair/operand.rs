@@ -3,14 +3,14 @@
 use std::sync::{Arc, OnceLock};
 
 use crate::numeric::{Table, landmarks};
-use crate::{Point, Result, Shared, Univariate};
+use crate::{Position, Result, SharedUnivariate, Univariate};
 
 /// From this order on, the mass beside an edge vanishes so fast that no double can tell the density from a smooth one.
 pub(super) const SMOOTH_ORDER: f64 = 20.0;
 
 pub(super) struct Operand {
-    distribution: Shared,
-    quick: OnceLock<Shared>,
+    distribution: SharedUnivariate,
+    quick: OnceLock<SharedUnivariate>,
     /// The few landmarks that quadrature needs.
     pub marks: Vec<f64>,
     /// Its breaks and finite ends.
@@ -28,10 +28,10 @@ pub(super) struct Edge {
 }
 
 impl Edge {
-    fn of(distribution: &Shared, x: f64, scale: f64) -> Self {
+    fn of(distribution: &SharedUnivariate, x: f64, scale: f64) -> Self {
         let order = |side: f64| {
-            let [near, nearer] =
-                [1e-30, 1e-60].map(|share| distribution.ln_density_at(Point::sum(x, side * share * scale)));
+            let [near, nearer] = [1e-30, 1e-60]
+                .map(|share| distribution.ln_density_at(Position::sum(x, side * share * scale)));
             if nearer.is_finite() { 1.0 + (near - nearer) / 1e30f64.ln() } else { f64::INFINITY }
         };
         Self { x, order: order(-1.0).min(order(1.0)) }
@@ -47,7 +47,7 @@ impl Edge {
 }
 
 impl Operand {
-    pub fn new(distribution: &Shared) -> Result<Self> {
+    pub fn new(distribution: &SharedUnivariate) -> Result<Self> {
         let support = distribution.support();
         let quartiles = [distribution.quantile(0.25)?, distribution.quantile(0.75)?];
         let ends = [support.lower, support.upper].into_iter().filter(|end| end.is_finite());
@@ -64,7 +64,7 @@ impl Operand {
     }
 
     /// The distribution, or a table of it where it has no closed form. That thins out beyond 1e-45 of the mass.
-    pub fn quick(&self) -> &Shared {
+    pub fn quick(&self) -> &SharedUnivariate {
         self.quick.get_or_init(|| {
             let is_closed_form = self.distribution.formula().is_some_and(|formula| formula.is_closed_form());
             let is_slow = self.distribution.support().is_continuous() && !is_closed_form;

@@ -2,7 +2,7 @@
 
 use std::ops::{Add, Div, Mul, Sub};
 
-use crate::Point;
+use crate::Position;
 
 /// An arithmetic operation on two posteriors.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -31,7 +31,7 @@ impl Operation {
     }
 
     /// The left operand that gives `result`.
-    pub(super) fn left_for(self, result: Point, right: Point) -> Point {
+    pub(super) fn left_for(self, result: Position, right: Position) -> Position {
         match self {
             Self::Sum => result - right,
             Self::Difference => result + right,
@@ -41,7 +41,7 @@ impl Operation {
     }
 
     /// Its derivative by the result.
-    pub(super) fn stretch(self, right: Point) -> f64 {
+    pub(super) fn stretch(self, right: Position) -> f64 {
         match self {
             Self::Sum | Self::Difference => 1.0,
             Self::Product => 1.0 / right.get(),
@@ -50,7 +50,7 @@ impl Operation {
     }
 
     /// The right operand that gives `result`.
-    pub(super) fn right_for(self, result: Point, left: Point) -> Point {
+    pub(super) fn right_for(self, result: Position, left: Position) -> Position {
         match self {
             Self::Sum => result - left,
             Self::Difference => left - result,

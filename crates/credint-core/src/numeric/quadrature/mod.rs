@@ -9,7 +9,7 @@ use remainder::{is_power_law, power_law_rest, settled_rest};
 
 use super::mesh::{Cell, Mesh};
 use super::rule::{ABSCISSAE, GAUSS, KRONROD, NODES};
-use crate::{Error, Point, Result};
+use crate::{Error, Position, Result};
 
 /// The error aimed for, relative to the integral of the absolute value.
 const TOLERANCE: f64 = 1e-13;
@@ -33,13 +33,13 @@ enum Shape {
 /// The points `origin + start · e^t`, for t from 0 to `reach`.
 #[derive(Debug, Clone, Copy)]
 struct Ray {
-    origin: Point,
+    origin: Position,
     start: f64,
     reach: f64,
 }
 
 impl Ray {
-    fn at(&self, t: f64) -> Point {
+    fn at(&self, t: f64) -> Position {
         self.origin + self.start * (t / 2.0).exp() * (t / 2.0).exp()
     }
 
@@ -48,7 +48,13 @@ impl Ray {
         std::array::from_fn(|i| self.reach * (i as f64 / (NODES - 1) as f64).powi(3))
     }
 
-    fn nodes(&self, t: [f64; NODES], ln_scale: f64, stretch: usize, ends: Option<(Point, Point)>) -> Nodes {
+    fn nodes(
+        &self,
+        t: [f64; NODES],
+        ln_scale: f64,
+        stretch: usize,
+        ends: Option<(Position, Position)>,
+    ) -> Nodes {
         let ln_start = self.start.abs().ln() + ln_scale;
         Nodes { x: t.map(|t| self.at(t)), ln_step: t.map(|t| ln_start + t), stretch, ends }
     }
@@ -102,16 +108,16 @@ impl Mesh {
     }
 
     /// The integral from `from` to `to` of a function that takes a point and the log of the Jacobian there.
-    pub fn integrate(&self, from: Point, to: Point, f: impl Fn(Point, f64) -> f64) -> Result<f64> {
+    pub fn integrate(&self, from: Position, to: Position, f: impl Fn(Position, f64) -> f64) -> Result<f64> {
         Ok(self.integrate_by_panel(from, to, f)?.iter().map(|(_, value)| value).sum())
     }
 
     /// The same, as the cells that the refinement ended with and the integral over each, in no order.
     pub(crate) fn integrate_by_panel(
         &self,
-        from: Point,
-        to: Point,
-        f: impl Fn(Point, f64) -> f64,
+        from: Position,
+        to: Position,
+        f: impl Fn(Position, f64) -> f64,
     ) -> Result<Vec<(Cell, f64)>> {
         let mut integrand = |nodes: &Nodes, values: &mut [[f64; NODES]]| {
             values[0] = std::array::from_fn(|i| f(nodes.x[i], nodes.ln_step[i]));
@@ -128,7 +134,7 @@ impl Mesh {
     pub(crate) fn coarsened(
         &self,
         panels: Vec<(Cell, f64)>,
-        f: impl Fn(Point, f64) -> f64,
+        f: impl Fn(Position, f64) -> f64,
     ) -> Vec<(Cell, f64)> {
         let mut joined = panels;
         joined.dedup_by(|(next, next_sum), (kept, sum)| {
@@ -264,7 +270,7 @@ impl<'a> Integrator<'a> {
     fn add_infinite(&mut self, cell: Cell, side: f64, inner_width: Option<f64>) {
         let end = if side > 0.0 { cell.lower } else { cell.upper };
         let step = side * inner_width.unwrap_or(end.get().abs()).max(1e-15 * end.get().abs()).max(1e-300);
-        let step = if inner_width.is_none() && end == Point::ZERO { side } else { step };
+        let step = if inner_width.is_none() && end == Position::ZERO { side } else { step };
         let (origin, start) =
             if end == cell.behind || end == cell.ahead { (end, step) } else { (end - step, step) };
         let first = origin + start;
@@ -313,7 +319,7 @@ impl<'a> Integrator<'a> {
             all.all(|(values, total)| is_power_law(&probes[i..=last], &values[i..=last], total.size))
         };
         let (seen, last) = (last, (3..last.saturating_sub(2)).find(settles).unwrap_or(last));
-        let span = |a: Point, b: Point| if a < b { cell.between(a, b) } else { cell.between(b, a) };
+        let span = |a: Position, b: Position| if a < b { cell.between(a, b) } else { cell.between(b, a) };
         let outward = ray.start * ray.reach > 0.0;
         let beyond = span(ray.at(probes[last]), if outward { cell.upper } else { cell.lower });
         self.push(beyond, Shape::Final, 0, |values| {

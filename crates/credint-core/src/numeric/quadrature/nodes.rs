@@ -1,18 +1,18 @@
 //! The points of one panel, and a distribution's density and tails at them.
 
 use crate::numeric::rule::{GAUSS, KRONROD, NODES, PARTIAL};
-use crate::{Point, Tails, Univariate};
+use crate::{Position, Tails, Univariate};
 
 /// The points at which an integrand is wanted. It returns its value times `exp(ln_step)` at each.
 pub struct Nodes {
     /// The points.
-    pub x: [Point; NODES],
+    pub x: [Position; NODES],
     /// The log of the Jacobian. Adding it to a log density keeps far tails from underflowing.
     pub ln_step: [f64; NODES],
     /// Which of the integral's stretches the points lie in.
     pub(crate) stretch: usize,
     /// The panel's ends, where the points are a quadrature rule's and ascend.
-    pub(super) ends: Option<(Point, Point)>,
+    pub(super) ends: Option<(Position, Position)>,
 }
 
 impl Nodes {

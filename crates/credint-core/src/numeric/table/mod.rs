@@ -9,7 +9,7 @@ use super::mesh::{Cell, Mesh};
 use super::{NODES, Nodes, integrate_stretches, landmarks};
 use crate::family::density_from_tangent;
 use crate::univariate::{cached_landscape, quantiles_from_landmarks};
-use crate::{Error, Point, Result, Support, Tails, Tangent, Univariate, hpd};
+use crate::{Error, Position, Result, Support, Tails, Tangent, Univariate, hpd};
 
 /// The error aimed for in the log density.
 const TOLERANCE: f64 = 2e-12;
@@ -60,12 +60,12 @@ enum Shape {
     Series(Series),
     PowerLaw(PowerLaw),
     /// The straight line in the log that has this tangent at this point. It counts as having no mass.
-    Exponential(Point, Tangent),
+    Exponential(Position, Tangent),
     Empty,
 }
 
 impl Piece {
-    fn tangent(&self, x: Point) -> Tangent {
+    fn tangent(&self, x: Position) -> Tangent {
         match &self.shape {
             Shape::Series(series) => series.tangent(x),
             Shape::PowerLaw(law) => law.tangent(x).or_outside(),
@@ -74,7 +74,7 @@ impl Piece {
         }
     }
 
-    fn mass(&self, from: Point, to: Point) -> f64 {
+    fn mass(&self, from: Position, to: Position) -> f64 {
         let series = match &self.shape {
             Shape::Series(series) if from < to => series,
             Shape::PowerLaw(law) => return law.mass(from, to),
@@ -99,7 +99,7 @@ struct Fit {
 
 /// Fits the pieces, in no order.
 struct Fitter<'a> {
-    ln_density: &'a dyn Fn(Point) -> f64,
+    ln_density: &'a dyn Fn(Position) -> f64,
     pieces: Vec<Piece>,
     halvings_left: usize,
     failures: usize,
@@ -107,9 +107,9 @@ struct Fitter<'a> {
 
 impl Fitter<'_> {
     /// Covers the cells from one break to the next. Infinite tails are measured from `centre`.
-    fn cover(&mut self, cells: &[Cell], centre: Point) -> Result<()> {
+    fn cover(&mut self, cells: &[Cell], centre: Position) -> Result<()> {
         let whole = cells[0].between(cells[0].behind, cells[0].ahead);
-        let mut inner: Vec<Point> = cells[1..].iter().map(|cell| cell.lower).collect();
+        let mut inner: Vec<Position> = cells[1..].iter().map(|cell| cell.lower).collect();
         if inner.is_empty() {
             inner.push(somewhere_in(whole, centre));
         }
@@ -122,13 +122,13 @@ impl Fitter<'_> {
     }
 
     /// Covers the cell from `start` to an `end` that is a break or infinite.
-    fn cover_end(&mut self, cell: Cell, end: Point, start: Point, centre: Point) -> Result<()> {
+    fn cover_end(&mut self, cell: Cell, end: Position, start: Position, centre: Position) -> Result<()> {
         if let Some(series) = self.up_to_break(cell, end, start) {
             self.pieces.push(Piece { cell, shape: Shape::Series(series) });
             return Ok(());
         }
         let Approach { points, law } = Approach::follow(start, end, centre, self.ln_density);
-        let span = |a: Point, b: Point| if a < b { cell.between(a, b) } else { cell.between(b, a) };
+        let span = |a: Position, b: Position| if a < b { cell.between(a, b) } else { cell.between(b, a) };
         self.pieces.push(Piece {
             cell: span(points[points.len() - 1], end),
             shape: law.map_or(Shape::Empty, Shape::PowerLaw),
@@ -137,7 +137,7 @@ impl Fitter<'_> {
     }
 
     /// One series for the whole of such a cell, if the density is smooth right up to the break, as beside a jump.
-    fn up_to_break(&mut self, cell: Cell, end: Point, start: Point) -> Option<Series> {
+    fn up_to_break(&mut self, cell: Cell, end: Position, start: Position) -> Option<Series> {
         /// The break itself belongs to the other side, so its value is taken from this share of the cell away.
         const INSIDE: f64 = 1e-15;
         /// A density that changes by more than this in logs over the last of that has a pole or a zero.
@@ -155,9 +155,9 @@ impl Fitter<'_> {
     }
 
     /// The series through a cell's points: every other one at first, and then all if that looks like enough.
-    fn series(&mut self, cell: Cell, ln_density: &dyn Fn(Point) -> f64) -> Fit {
+    fn series(&mut self, cell: Cell, ln_density: &dyn Fn(Position) -> f64) -> Fit {
         let blank = Series::on(cell);
-        let points: Vec<Point> = (0..=HIGH_DEGREE).map(|i| blank.point(i)).collect();
+        let points: Vec<Position> = (0..=HIGH_DEGREE).map(|i| blank.point(i)).collect();
         let coarse: Vec<f64> = points.iter().step_by(2).map(|&x| ln_density(x)).collect();
         self.failures += coarse.iter().filter(|value| value.is_nan()).count();
         let slab =
@@ -208,8 +208,8 @@ impl Fitter<'_> {
 }
 
 /// A point inside a stretch that has no mark.
-fn somewhere_in(cell: Cell, centre: Point) -> Point {
-    let reach = |end: Point| end.minus(centre).abs().max(end.get().abs()).max(f64::MIN_POSITIVE.sqrt());
+fn somewhere_in(cell: Cell, centre: Position) -> Position {
+    let reach = |end: Position| end.minus(centre).abs().max(end.get().abs()).max(f64::MIN_POSITIVE.sqrt());
     match (cell.lower.get().is_finite(), cell.upper.get().is_finite()) {
         (true, true) => cell.lower + cell.width() / 2.0,
         (true, false) => cell.lower + reach(cell.lower),
@@ -221,11 +221,11 @@ impl Table {
     /// Tabulates a log density, which is NaN where it cannot be computed. The mesh must have marks near every peak.
     ///
     /// Fails unless the result integrates to 1, as it does not if some of the mass was missed.
-    pub fn new(mesh: &Mesh, ln_density: &dyn Fn(Point) -> f64) -> Result<Self> {
+    pub fn new(mesh: &Mesh, ln_density: &dyn Fn(Position) -> f64) -> Result<Self> {
         Self::normalised(mesh, Self::pieces(mesh, ln_density)?)
     }
 
-    fn pieces(mesh: &Mesh, ln_density: &dyn Fn(Point) -> f64) -> Result<Vec<Piece>> {
+    fn pieces(mesh: &Mesh, ln_density: &dyn Fn(Position) -> f64) -> Result<Vec<Piece>> {
         let (from, to) = mesh.range();
         let cells = mesh.cells(from, to);
         let centre = mesh.marks.get(mesh.marks.len() / 2).copied().unwrap_or(0.0);
@@ -280,7 +280,7 @@ impl Table {
     /// A distribution's own density.
     pub(crate) fn of(distribution: &dyn Univariate) -> Result<Self> {
         let support = distribution.support();
-        let breaks = distribution.breaks().into_iter().map(Point::from);
+        let breaks = distribution.breaks().into_iter().map(Position::from);
         let mesh = Mesh::new(support.lower, support.upper, breaks, landmarks::essential(distribution));
         let mesh = mesh.graded();
         let mut pieces = Self::pieces(&mesh, &|x| distribution.ln_density_at(x))?;
@@ -297,7 +297,7 @@ impl Table {
     }
 
     /// The position of the piece that holds `x`. A break belongs to the piece above it.
-    fn index_of(&self, x: Point) -> usize {
+    fn index_of(&self, x: Position) -> usize {
         self.pieces.partition_point(|piece| piece.cell.upper <= x).min(self.pieces.len() - 1)
     }
 }
@@ -305,7 +305,7 @@ impl Table {
 /// Four points to a series, so that quadrature, which takes every fourth, has about one panel to each.
 fn landmarks_of(pieces: &[Piece]) -> Vec<f64> {
     let series = pieces.iter().filter(|piece| matches!(piece.shape, Shape::Series(_)));
-    landmarks::tidy(series.flat_map(|piece| piece.cell.quarters()).map(Point::get).collect())
+    landmarks::tidy(series.flat_map(|piece| piece.cell.quarters()).map(Position::get).collect())
 }
 
 impl Univariate for Table {
@@ -320,7 +320,7 @@ impl Univariate for Table {
         )
     }
 
-    fn tangent(&self, x: Point) -> Tangent {
+    fn tangent(&self, x: Position) -> Tangent {
         if self.support().holds(x) {
             self.pieces[self.index_of(x)].tangent(x).scaled(-self.ln_total)
         } else {
@@ -328,7 +328,7 @@ impl Univariate for Table {
         }
     }
 
-    fn tails(&self, x: Point) -> Tails {
+    fn tails(&self, x: Position) -> Tails {
         let Support { lower, upper, .. } = self.support();
         if x <= lower.into() {
             return Tails::BEFORE;
@@ -354,7 +354,7 @@ impl Univariate for Table {
     }
 
     #[cfg(feature = "rand")]
-    fn draw(&self, generator: &mut crate::simulate::Generator) -> Result<f64> {
+    fn draw(&self, generator: &mut dyn crate::simulate::Rng) -> Result<f64> {
         self.landscape()?.draw(self, generator)
     }
 }

@@ -1,7 +1,7 @@
 //! The last stretch of a density, where it runs into a break or off to infinity.
 
 use crate::numeric::special::times_ln;
-use crate::{Point, Tangent};
+use crate::{Position, Tangent};
 
 /// The log of the mass beyond which a density is not followed.
 const LN_LEAST_MASS: f64 = -104.0;
@@ -26,7 +26,7 @@ const LEAST_POWER: f64 = 1e-9;
 /// A density that is a power of the distance from `origin`.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct PowerLaw {
-    origin: Point,
+    origin: Position,
     /// A distance, and the log density there.
     distance: f64,
     ln_density: f64,
@@ -43,11 +43,11 @@ impl PowerLaw {
         !(self.ln_mass() > LN_LEAST_MASS)
     }
 
-    fn ln_ratio(&self, x: Point) -> f64 {
+    fn ln_ratio(&self, x: Position) -> f64 {
         x.minus(self.origin).abs().ln() - self.distance.ln()
     }
 
-    pub fn tangent(&self, x: Point) -> Tangent {
+    pub fn tangent(&self, x: Position) -> Tangent {
         let slope = if self.power == 0.0 { 0.0 } else { self.power / x.minus(self.origin) };
         Tangent { ln_density: self.ln_density + times_ln(self.power, self.ln_ratio(x)), slope }
     }
@@ -63,7 +63,7 @@ impl PowerLaw {
     }
 
     /// The mass between two points, either of which may be the origin or infinite.
-    pub fn mass(&self, from: Point, to: Point) -> f64 {
+    pub fn mass(&self, from: Position, to: Position) -> f64 {
         let order = self.power + 1.0;
         let [a, b] =
             [from, to].map(|x| order * if x.get().is_finite() { self.ln_ratio(x) } else { f64::INFINITY });
@@ -78,7 +78,7 @@ impl PowerLaw {
 /// The way from a point to a break or to infinity.
 pub(super) struct Approach {
     /// The steps taken, from the start on.
-    pub points: Vec<Point>,
+    pub points: Vec<Position>,
     /// The density beyond the last of them. None where it has died away.
     pub law: Option<PowerLaw>,
 }
@@ -87,7 +87,12 @@ impl Approach {
     /// Steps from `start` toward `end` until the density is a power law or has no mass left.
     ///
     /// It first moves away from `centre`, and then, from half-way, in toward a finite end.
-    pub fn follow(start: Point, end: Point, centre: Point, ln_density: &dyn Fn(Point) -> f64) -> Self {
+    pub fn follow(
+        start: Position,
+        end: Position,
+        centre: Position,
+        ln_density: &dyn Fn(Position) -> f64,
+    ) -> Self {
         let mut walk = Walk { points: vec![start], height: ln_density(start), ln_density };
         let gap = end.minus(start);
         let behind = start.minus(centre) * gap.signum();
@@ -108,17 +113,17 @@ impl Approach {
 }
 
 struct Walk<'a> {
-    points: Vec<Point>,
+    points: Vec<Position>,
     /// The log density at the last point.
     height: f64,
-    ln_density: &'a dyn Fn(Point) -> f64,
+    ln_density: &'a dyn Fn(Position) -> f64,
 }
 
 impl Walk<'_> {
     /// Multiplies the distance from `origin` until it reaches `limit`, or the density is spent, NaN or settled.
     ///
     /// Returns the power law of the last step, and whether it had settled.
-    fn go(&mut self, origin: Point, mut step: f64, limit: f64) -> (PowerLaw, bool) {
+    fn go(&mut self, origin: Position, mut step: f64, limit: f64) -> (PowerLaw, bool) {
         let start = self.points[self.points.len() - 1].minus(origin);
         let mut law = PowerLaw { origin, distance: start.abs(), ln_density: self.height, power: f64::NAN };
         let mut earlier_power = f64::NAN;

@@ -6,12 +6,12 @@ use std::ops::{Add, Div, Mul, Neg, Sub};
 ///
 /// Beta(0.1, 0.1) has 1% of its mass within one double of 1; solvers that work in points still see it.
 #[derive(Debug, Clone, Copy, PartialEq, PartialOrd, Default)]
-pub struct Point {
+pub struct Position {
     nearest: f64,
     rest: f64,
 }
 
-impl Point {
+impl Position {
     /// Zero.
     pub const ZERO: Self = Self { nearest: 0.0, rest: 0.0 };
     /// One.
@@ -60,7 +60,7 @@ impl Point {
 
     /// `self − origin`, rounded once.
     #[inline]
-    pub fn minus(self, origin: impl Into<Point>) -> f64 {
+    pub fn minus(self, origin: impl Into<Position>) -> f64 {
         let origin = origin.into();
         (self.nearest - origin.nearest) + (self.rest - origin.rest)
     }
@@ -93,14 +93,14 @@ impl Point {
     }
 }
 
-impl From<f64> for Point {
+impl From<f64> for Position {
     #[inline]
     fn from(nearest: f64) -> Self {
         Self { nearest, rest: 0.0 }
     }
 }
 
-impl Neg for Point {
+impl Neg for Position {
     type Output = Self;
 
     #[inline]
@@ -109,7 +109,7 @@ impl Neg for Point {
     }
 }
 
-impl<T: Into<Point>> Add<T> for Point {
+impl<T: Into<Position>> Add<T> for Position {
     type Output = Self;
 
     #[inline]
@@ -121,7 +121,7 @@ impl<T: Into<Point>> Add<T> for Point {
     }
 }
 
-impl<T: Into<Point>> Sub<T> for Point {
+impl<T: Into<Position>> Sub<T> for Position {
     type Output = Self;
 
     #[inline]
@@ -130,7 +130,7 @@ impl<T: Into<Point>> Sub<T> for Point {
     }
 }
 
-impl<T: Into<Point>> Mul<T> for Point {
+impl<T: Into<Position>> Mul<T> for Position {
     type Output = Self;
 
     #[inline]
@@ -142,7 +142,7 @@ impl<T: Into<Point>> Mul<T> for Point {
     }
 }
 
-impl<T: Into<Point>> Div<T> for Point {
+impl<T: Into<Position>> Div<T> for Position {
     type Output = Self;
 
     #[inline]
