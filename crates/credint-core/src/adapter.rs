@@ -11,9 +11,10 @@ use crate::numeric::local;
 use crate::numeric::special::times_ln;
 use crate::univariate::{cached_landscape, quantiles_from_landmarks};
 use crate::{
-    Beta, Binomial, Formula, Gamma, InverseGamma, LogNormal, NegativeBinomial, Normal, Poisson, StudentT,
+    Beta, BetaPrime, Binomial, Formula, Gamma, InverseGamma, LogNormal, NegativeBinomial, Normal, Poisson,
+    Position, Result, SharedUnivariate, StudentT, Support, Tails, Tangent, Transformed, Triangular,
+    Univariate, check, hpd,
 };
-use crate::{Position, Result, SharedUnivariate, Support, Tails, Tangent, Univariate, hpd};
 
 const WEIBULL: &Signature = &Signature::new("weibull", Form::Shape).labelled(&["", "scale"]);
 const GUMBEL: &Signature = &Signature::new("gumbel", Form::LocationScale);
@@ -29,6 +30,9 @@ const GUMBEL: &Signature = &Signature::new("gumbel", Form::LocationScale);
 /// assert!((region.span().upper() - 4.842_656_042_303_744).abs() < 1e-11);
 /// # Ok::<(), credint_core::Error>(())
 /// ```
+///
+/// # Errors
+/// If a parameter is outside the range of the family that it becomes.
 pub fn from_statrs<D>(distribution: D) -> Result<SharedUnivariate>
 where
     D: Continuous<f64, f64> + ContinuousCDF<f64, f64> + Send + Sync + 'static,
@@ -44,13 +48,10 @@ where
     } else if let Some(chi_squared) = any.downcast_ref::<theirs::ChiSquared>() {
         Arc::new(Gamma::new(chi_squared.shape(), chi_squared.rate())?)
     } else if let Some(chi) = any.downcast_ref::<theirs::Chi>() {
-        Arc::new(crate::Transformed::new(Gamma::new(chi.freedom() as f64 / 2.0, 0.5)?, |x| x.sqrt())?)
+        Arc::new(Transformed::new(Gamma::new(chi.freedom() as f64 / 2.0, 0.5)?, |x| x.sqrt())?)
     } else if let Some(f) = any.downcast_ref::<theirs::FisherSnedecor>() {
-        Arc::new(crate::BetaPrime::with_scale(
-            f.freedom_1() / 2.0,
-            f.freedom_2() / 2.0,
-            f.freedom_2() / f.freedom_1(),
-        )?)
+        let (top, bottom) = (f.freedom_1(), f.freedom_2());
+        Arc::new(BetaPrime::with_scale(top / 2.0, bottom / 2.0, bottom / top)?)
     } else if let Some(inverse) = any.downcast_ref::<theirs::InverseGamma>() {
         Arc::new(InverseGamma::new(inverse.shape(), inverse.rate())?)
     } else if let Some(normal) = any.downcast_ref::<theirs::Normal>() {
@@ -60,9 +61,9 @@ where
     } else if let Some(cauchy) = any.downcast_ref::<theirs::Cauchy>() {
         Arc::new(StudentT::new(1.0, cauchy.location(), cauchy.scale())?)
     } else if let Some(triangle) = any.downcast_ref::<theirs::Triangular>() {
-        Arc::new(crate::Triangular::new(triangle.min(), known(triangle.mode()), triangle.max())?)
+        Arc::new(Triangular::new(triangle.min(), known(triangle.mode()), triangle.max())?)
     } else if let Some(t) = any.downcast_ref::<theirs::StudentsT>() {
-        if t.freedom() > 1e15 {
+        if t.freedom() > check::LARGEST_SHAPE {
             Arc::new(Normal::new(t.location(), t.scale())?)
         } else {
             Arc::new(StudentT::new(t.freedom(), t.location(), t.scale())?)
@@ -77,34 +78,39 @@ where
     D: Continuous<f64, f64> + ContinuousCDF<f64, f64> + Send + Sync + 'static,
 {
     let any: &dyn Any = &distribution;
-    let mut adapter = Adapter::new(Support::continuous(distribution.min(), distribution.max()));
-    if let Some(laplace) = any.downcast_ref::<theirs::Laplace>() {
-        adapter.breaks.push(laplace.location());
-    }
+    let support = Support::continuous(distribution.min(), distribution.max());
     // statrs takes the log of these two densities after they have underflowed, and loses their small tails.
-    if let Some(weibull) = any.downcast_ref::<theirs::Weibull>() {
-        let (shape, scale) = (weibull.shape(), weibull.scale());
-        adapter.formula = Formula::family(WEIBULL, &[shape, scale]);
-        adapter.ln_density = Box::new(move |x| {
-            let ln_ratio = x.ln() - scale.ln();
-            (shape / scale).ln() + times_ln(shape - 1.0, ln_ratio) - (x / scale).powf(shape)
-        });
-        adapter.slope = Some(Box::new(move |x| (shape - 1.0 - shape * (x / scale).powf(shape)) / x));
-        adapter.tails = Box::new(move |x| from_hazard((x / scale).powf(shape)));
-    } else if let Some(gumbel) = any.downcast_ref::<theirs::Gumbel>() {
-        let (location, scale) = (gumbel.location(), gumbel.scale());
-        let fall = move |x: f64| (location - x) / scale;
-        adapter.formula = Formula::family(GUMBEL, &[location, scale]);
-        adapter.ln_density = Box::new(move |x| fall(x) - fall(x).exp() - scale.ln());
-        adapter.slope = Some(Box::new(move |x| fall(x).exp_m1() / scale));
-        adapter.tails = Box::new(move |x| from_hazard(fall(x).exp()).swapped());
-    } else {
-        let distribution = Arc::new(distribution);
-        let shared = distribution.clone();
-        adapter.ln_density = Box::new(move |x| shared.ln_pdf(x));
-        adapter.tails = Box::new(move |x| Tails { below: distribution.cdf(x), above: distribution.sf(x) });
+    if let Some(given) = any.downcast_ref::<theirs::Weibull>() {
+        return weibull(support, given.shape(), given.scale());
+    } else if let Some(given) = any.downcast_ref::<theirs::Gumbel>() {
+        return gumbel(support, given.location(), given.scale());
     }
-    adapter
+    let breaks = Vec::from_iter(any.downcast_ref::<theirs::Laplace>().map(theirs::Laplace::location));
+    let for_density = Arc::new(distribution);
+    let for_tails = for_density.clone();
+    let tails = move |x| Tails { below: for_tails.cdf(x), above: for_tails.sf(x) };
+    Adapter { breaks, ..Adapter::new(support, move |x| for_density.ln_pdf(x), tails) }
+}
+
+fn weibull(support: Support, shape: f64, scale: f64) -> Adapter {
+    let hazard = move |x: f64| (x / scale).powf(shape);
+    let ln_density =
+        move |x: f64| (shape / scale).ln() + times_ln(shape - 1.0, x.ln() - scale.ln()) - hazard(x);
+    Adapter {
+        formula: Formula::family(WEIBULL, &[shape, scale]),
+        slope: Some(Box::new(move |x| (shape - 1.0 - shape * hazard(x)) / x)),
+        ..Adapter::new(support, ln_density, move |x| from_hazard(hazard(x)))
+    }
+}
+
+fn gumbel(support: Support, location: f64, scale: f64) -> Adapter {
+    let fall = move |x: f64| (location - x) / scale;
+    let ln_density = move |x| fall(x) - fall(x).exp() - scale.ln();
+    Adapter {
+        formula: Formula::family(GUMBEL, &[location, scale]),
+        slope: Some(Box::new(move |x| fall(x).exp_m1() / scale)),
+        ..Adapter::new(support, ln_density, move |x| from_hazard(fall(x).exp()).swapped())
+    }
 }
 
 /// The tails where the upper one is e^−`hazard`.
@@ -113,6 +119,9 @@ fn from_hazard(hazard: f64) -> Tails {
 }
 
 /// Any statrs count as a [`Univariate`], on the same terms as [`from_statrs`].
+///
+/// # Errors
+/// If a parameter is outside the range of the family that it becomes.
 pub fn from_statrs_count<D>(distribution: D) -> Result<SharedUnivariate>
 where
     D: Discrete<u64, f64> + DiscreteCDF<u64, f64> + Send + Sync + 'static,
@@ -126,14 +135,13 @@ where
         Arc::new(NegativeBinomial::new(negative.r(), negative.p())?)
     } else {
         let upper = if distribution.max() == u64::MAX { f64::INFINITY } else { distribution.max() as f64 };
-        let mut adapter = Adapter::new(Support::integer(distribution.min() as f64, upper));
-        let distribution = Arc::new(distribution);
-        let shared = distribution.clone();
-        adapter.ln_density =
-            Box::new(move |x| if x.fract() == 0.0 { shared.ln_pmf(x as u64) } else { f64::NEG_INFINITY });
-        adapter.tails =
-            Box::new(move |x| Tails { below: distribution.cdf(x as u64), above: distribution.sf(x as u64) });
-        Arc::new(adapter)
+        let support = Support::integer(distribution.min() as f64, upper);
+        let for_density = Arc::new(distribution);
+        let for_tails = for_density.clone();
+        let ln_density =
+            move |x: f64| if x.fract() == 0.0 { for_density.ln_pmf(x as u64) } else { f64::NEG_INFINITY };
+        let tails = move |x| Tails { below: for_tails.cdf(x as u64), above: for_tails.sf(x as u64) };
+        Arc::new(Adapter::new(support, ln_density, tails))
     })
 }
 
@@ -153,12 +161,16 @@ struct Adapter {
 }
 
 impl Adapter {
-    fn new(support: Support) -> Self {
+    fn new(
+        support: Support,
+        ln_density: impl Fn(f64) -> f64 + Send + Sync + 'static,
+        tails: impl Fn(f64) -> Tails + Send + Sync + 'static,
+    ) -> Self {
         Self {
             support,
-            ln_density: Box::new(|_| f64::NAN),
+            ln_density: Box::new(ln_density),
             slope: None,
-            tails: Box::new(|_| Tails::UNKNOWN),
+            tails: Box::new(tails),
             breaks: Vec::new(),
             formula: None,
             landmarks: OnceLock::new(),
@@ -168,6 +180,7 @@ impl Adapter {
 
     fn ln_density_of(&self, x: f64) -> f64 {
         let is_inside = x.is_finite() && self.support.holds(x.into());
+        // `max` turns a NaN into no density.
         if is_inside { (self.ln_density)(x).max(f64::NEG_INFINITY) } else { f64::NEG_INFINITY }
     }
 

@@ -4,6 +4,13 @@
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why there is no answer.
+///
+/// ```
+/// # use credint_core::{Beta, Error};
+/// let error = Beta::new(-1.0, 2.0).unwrap_err();
+/// assert!(matches!(error, Error::Parameter { name: "a", .. }));
+/// assert_eq!(error.to_string(), "a must be positive and finite, not -1");
+/// ```
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -17,6 +24,9 @@ pub enum Error {
         /// What it should have been.
         requirement: &'static str,
     },
+    /// Text does not spell what it is read as.
+    #[error("{0}")]
+    Unreadable(String),
     /// The arguments do not fit together, as when their lengths differ or a count stands where a density must.
     #[error("{0}")]
     Mismatch(String),
@@ -52,12 +62,22 @@ pub enum Error {
     },
 }
 
+impl Error {
+    /// The error for `what` having no value on this share of a distribution's mass.
+    pub(crate) fn undefined_on(what: &str, share: f64) -> Self {
+        Self::Undefined(format!("{what} is undefined on {:.3}% of the mass", Brief(100.0 * share)))
+    }
+}
+
 /// Checks of a parameter, which return the value or an [`Error::Parameter`], and one of memory.
 pub mod check {
     use super::{Error, Result};
+    use crate::doubles::{HUGE, TINY};
 
     /// The largest shape or count. Above it, doubles no longer hold every integer with room to spare.
     pub const LARGEST_SHAPE: f64 = 1e15;
+    /// The smallest shape for which the special functions are relied on.
+    const SMALLEST_SHAPE: f64 = 1e-30;
 
     /// Passes `value` if `holds`.
     pub fn that(holds: bool, name: &'static str, value: f64, requirement: &'static str) -> Result<f64> {
@@ -69,10 +89,10 @@ pub mod check {
         that(value.is_finite(), name, value, "a finite number")
     }
 
-    /// Finite and above zero.
+    /// Above zero, and well inside the range of doubles.
     pub fn positive(name: &'static str, value: f64) -> Result<f64> {
         that(value > 0.0 && value.is_finite(), name, value, "positive and finite")?;
-        that((1e-300..=1e300).contains(&value), name, value, "between 1e-300 and 1e300")
+        that((TINY..=HUGE).contains(&value), name, value, "between 1e-300 and 1e300")
     }
 
     /// Finite and not below zero.
@@ -83,7 +103,7 @@ pub mod check {
     /// Positive, and in the range where the special functions are accurate.
     pub fn shape(name: &'static str, value: f64) -> Result<f64> {
         positive(name, value)?;
-        that((1e-30..=LARGEST_SHAPE).contains(&value), name, value, "between 1e-30 and 1e15")
+        that((SMALLEST_SHAPE..=LARGEST_SHAPE).contains(&value), name, value, "between 1e-30 and 1e15")
     }
 
     /// A whole number from zero up.
@@ -117,11 +137,19 @@ pub mod check {
 #[derive(Debug, Clone, Copy)]
 pub struct Brief(pub f64);
 
+impl Brief {
+    /// The significant digits, unless the format gives a precision.
+    const DIGITS: usize = 10;
+    /// Outside these sizes, an exponent is easier to read than a run of zeros.
+    const PLAIN: std::ops::Range<f64> = 1e-4..1e12;
+}
+
 impl std::fmt::Display for Brief {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let digits = f.precision().unwrap_or(10).saturating_sub(1);
-        let rounded: f64 = format!("{:.digits$e}", self.0).parse().unwrap_or(self.0);
-        if rounded == 0.0 || (1e-4..1e12).contains(&rounded.abs()) {
+        let decimals = f.precision().unwrap_or(Self::DIGITS).saturating_sub(1);
+        let rounded: f64 = format!("{:.decimals$e}", self.0).parse().unwrap_or(self.0);
+        if rounded == 0.0 || Self::PLAIN.contains(&rounded.abs()) {
+            // Adding zero turns −0 into 0.
             write!(f, "{}", rounded + 0.0)
         } else {
             write!(f, "{rounded:e}")

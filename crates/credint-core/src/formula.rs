@@ -9,7 +9,7 @@ use crate::Brief;
 /// A rounded parameter has at least this many digits.
 const LEAST_DIGITS: usize = 6;
 /// So many digits tell any two doubles apart.
-const ALL_DIGITS: usize = 17;
+pub(crate) const ALL_DIGITS: usize = 17;
 /// Rounding moves a distribution by no more than this many powers of ten below its width.
 const DIGITS_OF_THE_WIDTH: f64 = 4.0;
 /// A number that is written in no more characters than this is never rounded.
@@ -118,6 +118,7 @@ impl Signature {
 }
 
 impl Formula {
+    /// A family's formula, as [`Univariate::formula`](crate::Univariate::formula) returns it.
     pub(crate) fn family(signature: &'static Signature, parameters: &[f64]) -> Option<Self> {
         Some(Self::Family(signature, Parameters(parameters.into())))
     }

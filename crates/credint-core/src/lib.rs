@@ -1,15 +1,20 @@
 #![doc = include_str!("../README.md")]
+// The front page links to items that only a feature brings.
+#![cfg_attr(not(all(feature = "rand", feature = "statrs")), allow(rustdoc::broken_intra_doc_links))]
 
 #[cfg(feature = "statrs")]
 mod adapter;
 mod compose;
+mod doubles;
 pub mod draws;
 mod enclosure;
 mod error;
 mod family;
 mod formula;
+#[doc(hidden)]
 pub mod hpd;
 mod jet;
+pub mod list;
 mod mass;
 mod moments;
 mod numeric;
@@ -17,6 +22,8 @@ mod pearson;
 mod position;
 mod region;
 mod rounded;
+#[cfg(feature = "serde")]
+mod serial;
 #[cfg(feature = "rand")]
 pub mod simulate;
 mod structure;
@@ -27,12 +34,19 @@ mod univariate;
 
 #[cfg(feature = "statrs")]
 pub use adapter::{from_statrs, from_statrs_count};
-pub use compose::*;
+#[doc(hidden)]
+pub use compose::LogAxis;
+pub(crate) use compose::LogScale;
+pub use compose::{
+    Affine, Atoms, LogDensity, Mixture, Operation, Transformed, Truncated, combine, probability_where,
+    transform,
+};
 pub use enclosure::Enclosure;
 pub(crate) use error::{Brief, check};
 pub use error::{Error, Result};
 pub use family::*;
 pub use formula::{Formula, Parameters, Signature};
+#[doc(hidden)]
 pub use hpd::Landscape;
 pub use jet::Jet;
 pub use mass::Mass;
@@ -40,7 +54,8 @@ pub use moments::{expect_function, ln_expect_exp};
 pub use position::Position;
 pub use region::{Interval, Piece, Region};
 pub use rounded::Rounded;
-pub use structure::{Joined, JointFunction, Part, SharedFunction, Structure};
+pub use structure::{Joined, JointFunction, Part};
+pub(crate) use structure::{SharedFunction, Structure};
 pub use summary::{Intervals, Modes, Summary};
 pub use support::{Kind, Support};
 pub use tails::{Tails, Tangent};
@@ -51,4 +66,5 @@ pub use univariate::{SharedUnivariate, Univariate};
 pub mod plumbing {
     pub use crate::error::{Brief, check};
     pub use crate::numeric::*;
+    pub use crate::structure::{SharedFunction, Structure};
 }

@@ -4,7 +4,14 @@ use std::ops::{Add, Div, Mul, Neg, Sub};
 
 /// A position held as the sum of two doubles, so that `1 − 1e-30` is distinct from 1.
 ///
-/// Beta(0.1, 0.1) has 1% of its mass within one double of 1; solvers that work in points still see it.
+/// Beta(0.1, 0.1) has 1% of its mass within one double of 1; solvers that work in positions still see it.
+///
+/// ```
+/// # use credint_core::Position;
+/// let near_one = Position::ONE - 1e-30;
+/// assert_eq!(near_one.get(), 1.0);
+/// assert_eq!(Position::ONE.minus(near_one), 1e-30);
+/// ```
 #[derive(Debug, Clone, Copy, PartialEq, PartialOrd, Default)]
 pub struct Position {
     nearest: f64,
@@ -25,11 +32,13 @@ impl Position {
         Self::of(nearest, (a - (nearest - from_b)) + (b - from_b))
     }
 
+    /// An infinite position has no rest, though the arithmetic that finds one gives NaN.
     #[inline]
     fn of(nearest: f64, rest: f64) -> Self {
         Self { nearest, rest: if rest.is_finite() { rest } else { 0.0 } }
     }
 
+    /// [`Self::sum`] in fewer steps, where it is known which term is the larger.
     #[inline]
     fn normalised(large: f64, small: f64) -> Self {
         if !small.is_finite() || small == 0.0 {
@@ -65,7 +74,7 @@ impl Position {
         (self.nearest - origin.nearest) + (self.rest - origin.rest)
     }
 
-    /// The greatest whole number that is not above the point.
+    /// The greatest whole number that is not above the position.
     pub fn floor(self) -> f64 {
         let floor = self.nearest.floor();
         if floor == self.nearest && self.rest < 0.0 { floor - 1.0 } else { floor }
@@ -81,11 +90,14 @@ impl Position {
         self + side * self.resolution()
     }
 
-    /// The least offset that can be added to this point and recovered with some digits.
+    /// The least offset that can be added to this position and recovered with some digits.
     pub(crate) fn resolution(self) -> f64 {
-        (self.rest.abs() * 1e-8).max(f64::MIN_POSITIVE)
+        /// An offset of this share of the rest keeps half of its digits.
+        const HALF_THE_DIGITS: f64 = 1e-8;
+        (self.rest.abs() * HALF_THE_DIGITS).max(f64::MIN_POSITIVE)
     }
 
+    /// An order for sorting, in which −0 is 0.
     pub(crate) fn total_cmp(&self, other: &Self) -> std::cmp::Ordering {
         (self.nearest + 0.0)
             .total_cmp(&(other.nearest + 0.0))
@@ -152,5 +164,67 @@ impl<T: Into<Position>> Div<T> for Position {
         let remainder =
             (-quotient).mul_add(other.nearest, self.nearest) + (self.rest - quotient * other.rest);
         Self::normalised(quotient, remainder / other.nearest)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Position;
+
+    fn parts(x: Position) -> (f64, f64) {
+        (x.get(), x.rest())
+    }
+
+    #[test]
+    fn a_sum_is_exact_in_either_order() {
+        assert_eq!(parts(Position::sum(1.0, 1e-30)), (1.0, 1e-30));
+        assert_eq!(parts(Position::sum(1e-30, 1.0)), (1.0, 1e-30));
+        assert_eq!(parts(Position::sum(0.1, 0.2)), (0.300_000_000_000_000_04, -(2f64.powi(-55))));
+    }
+
+    #[test]
+    fn cancellation_leaves_the_rest() {
+        assert_eq!(parts(Position::sum(3.0, 1e-200) - 3.0), (1e-200, 0.0));
+        assert_eq!(Position::sum(3.0, 2e-200).minus(Position::sum(3.0, 1e-200)), 1e-200);
+    }
+
+    #[test]
+    fn a_product_keeps_what_rounding_drops() {
+        // (1 + h)(1 − h) = 1 − h².
+        let h = 2f64.powi(-40);
+        assert_eq!(parts(Position::from(1.0 + h) * (1.0 - h)), (1.0, -h * h));
+        assert_eq!(parts(Position::sum(1.0, 1e-30) * -2.0), (-2.0, -2e-30));
+    }
+
+    #[test]
+    fn a_quotient_has_twice_the_digits() {
+        // The double nearest a third is (1 − 2⁻⁵⁴) / 3.
+        assert_eq!(parts(Position::ONE / 3.0), (1.0 / 3.0, 2f64.powi(-54) / 3.0));
+    }
+
+    #[test]
+    fn infinities_have_no_rest() {
+        let huge = Position::from(f64::MAX);
+        for x in [huge + huge, huge * 2.0, Position::ONE / 0.0, Position::from(f64::INFINITY) - 1.0] {
+            assert_eq!(parts(x), (f64::INFINITY, 0.0));
+        }
+        assert_eq!(Position::ONE / f64::INFINITY, Position::ZERO);
+    }
+
+    #[test]
+    fn the_log_and_the_floor_see_the_rest() {
+        assert_eq!((Position::ONE - 1e-30).ln(), -1e-30);
+        assert_eq!(Position::sum(3.0, -1e-30).floor(), 2.0);
+        assert_eq!(Position::sum(3.0, 1e-30).floor(), 3.0);
+        assert_eq!(Position::sum(2.5, -1e-30).floor(), 2.0);
+    }
+
+    #[test]
+    fn neighbours_are_ordered_but_round_alike() {
+        for x in [Position::from(3.0), Position::sum(1.0, -1e-30), Position::from(-1e300)] {
+            assert!(x.just_below() < x && x.nudged(-1.0) < x && x < x.nudged(1.0), "{x:?}");
+            assert_eq!([x.just_below().get(), x.nudged(1.0).get()], [x.get(); 2]);
+        }
+        assert!(Position::from(-0.0).total_cmp(&Position::ZERO).is_eq());
     }
 }

@@ -1,26 +1,41 @@
 //! Intervals, and regions made of them.
 
+use std::fmt;
+
 use smallvec::{SmallVec, smallvec};
 
-use crate::{Error, Result};
+use crate::formula::ALL_DIGITS;
+use crate::{Brief, Error, Result, check};
 
 /// A closed interval. For a count it is a run of integers.
+///
+/// ```
+/// # use credint_core::Interval;
+/// let interval = Interval::new(0.25, 2.0)?;
+/// assert!(interval.contains(2.0));
+/// assert_eq!(interval.to_string(), "[0.25, 2]");
+/// assert_eq!(format!("{interval:.3}"), "[0.250, 2.000]");
+/// # Ok::<(), credint_core::Error>(())
+/// ```
 #[derive(Debug, Clone, Copy, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Interval {
     lower: f64,
     upper: f64,
 }
 
 impl Interval {
-    /// Fails unless `lower <= upper`.
+    /// The interval from `lower` to `upper`, either of which may be infinite.
+    ///
+    /// # Errors
+    /// Unless `lower <= upper`.
     pub fn new(lower: f64, upper: f64) -> Result<Self> {
-        crate::check::that(lower <= upper, "the upper end", upper, "at least the lower end")?;
+        check::that(lower <= upper, "the upper end", upper, "at least the lower end")?;
         Ok(Self { lower, upper })
     }
 
     /// The interval between two solved ends, which rounding may have left in either order.
     pub(crate) fn between(a: f64, b: f64) -> Self {
+        // Adding zero turns −0 into 0.
         if a <= b { Self { lower: a + 0.0, upper: b + 0.0 } } else { Self { lower: b + 0.0, upper: a + 0.0 } }
     }
 
@@ -45,9 +60,18 @@ impl Interval {
     }
 }
 
+impl fmt::Display for Interval {
+    /// `[lower, upper]`, to the format's number of decimals or else in full.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match f.precision() {
+            Some(decimals) => write!(f, "[{:.decimals$}, {:.decimals$}]", self.lower, self.upper),
+            None => write!(f, "[{:.ALL_DIGITS$}, {:.ALL_DIGITS$}]", Brief(self.lower), Brief(self.upper)),
+        }
+    }
+}
+
 /// One piece of a [`Region`].
 #[derive(Debug, Clone, Copy, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Piece {
     /// Where it lies.
     pub interval: Interval,
@@ -56,8 +80,15 @@ pub struct Piece {
 }
 
 /// A highest-density region: one or more pieces, in ascending order.
+///
+/// ```
+/// # use credint_core::{Beta, Mass, Univariate};
+/// let region = Beta::new(0.5, 0.5)?.hpd(Mass::new(0.5)?)?;
+/// assert_eq!(format!("{region:.3}"), "[0.000, 0.146] ∪ [0.854, 1.000]");
+/// assert!(region.span().contains(0.5) && !region.contains(0.5));
+/// # Ok::<(), credint_core::Error>(())
+/// ```
 #[derive(Debug, Clone, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Region {
     pieces: SmallVec<[Piece; 1]>,
     mass: f64,
@@ -70,6 +101,7 @@ impl Region {
         Self { pieces: smallvec![Piece { interval, mass }], mass, unique: true }
     }
 
+    /// From pieces in any order. A lone piece is given the whole mass, and to have none is a solver's failure.
     pub(crate) fn new(pieces: impl IntoIterator<Item = Piece>, mass: f64, unique: bool) -> Result<Self> {
         let mut pieces: SmallVec<[Piece; 1]> = pieces.into_iter().collect();
         pieces.sort_by(|a, b| a.interval.lower.total_cmp(&b.interval.lower));
@@ -118,5 +150,16 @@ impl Region {
     /// Whether any piece holds `x`.
     pub fn contains(&self, x: f64) -> bool {
         self.pieces.iter().any(|piece| piece.interval.contains(x))
+    }
+}
+
+impl fmt::Display for Region {
+    /// Its pieces, each written as an [`Interval`] is, joined by `∪`.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (i, piece) in self.pieces.iter().enumerate() {
+            f.write_str(if i == 0 { "" } else { " ∪ " })?;
+            piece.interval.fmt(f)?;
+        }
+        Ok(())
     }
 }

@@ -25,6 +25,29 @@ const LARGEST_WHOLE: f64 = 9_007_199_254_740_992.0;
 /// The most that q²·error may be for a fraction p/q, since some fraction is within 1/q² of any number.
 const MOST_COINCIDENCE: f64 = 0.01;
 
+/// A convergent of a continued fraction.
+#[derive(Clone, Copy)]
+struct Fraction {
+    numerator: f64,
+    denominator: f64,
+}
+
+impl Fraction {
+    /// The convergent after this one, from the one before it and the next term.
+    fn next(self, earlier: Self, term: f64) -> Self {
+        Self {
+            numerator: term * self.numerator + earlier.numerator,
+            denominator: term * self.denominator + earlier.denominator,
+        }
+    }
+
+    /// Whether doubles hold its terms, and a match to within `error` would be no coincidence.
+    fn is_simple(self, error: f64) -> bool {
+        self.denominator * self.denominator * error <= MOST_COINCIDENCE
+            && self.numerator.max(self.denominator) < LARGEST_WHOLE
+    }
+}
+
 impl Rounded {
     /// A result that is rounded itself, and inherits this error from its operands.
     #[inline]
@@ -34,13 +57,13 @@ impl Rounded {
         Self { value, error: if error.is_finite() { error } else { 0.0 } }
     }
 
-    /// The double.
+    /// The value as it was computed.
     #[inline]
     pub fn get(self) -> f64 {
         self.value
     }
 
-    /// The bound on its error.
+    /// The most that rounding can have moved the value.
     #[inline]
     pub fn error(self) -> f64 {
         self.error
@@ -52,18 +75,17 @@ impl Rounded {
         if self.error == 0.0 {
             return self.value + 0.0;
         }
-        // The convergents of the continued fraction, each as a numerator and a denominator.
-        let mut earlier = (1.0, 0.0);
-        let mut latest = (size.floor(), 1.0);
+        let mut earlier = Fraction { numerator: 1.0, denominator: 0.0 };
+        let mut latest = Fraction { numerator: size.floor(), denominator: 1.0 };
         let mut remainder = size.fract();
-        while latest.1 * latest.1 * self.error <= MOST_COINCIDENCE && latest.0.max(latest.1) < LARGEST_WHOLE {
-            let fraction = latest.0 / latest.1;
+        while latest.is_simple(self.error) {
+            let fraction = latest.numerator / latest.denominator;
             if (fraction - size).abs() <= self.error {
                 return fraction.copysign(self.value) + 0.0;
             }
             let term = remainder.recip().floor();
             remainder = remainder.recip().fract();
-            (earlier, latest) = (latest, (term * latest.0 + earlier.0, term * latest.1 + earlier.1));
+            (earlier, latest) = (latest, latest.next(earlier, term));
         }
         self.value
     }
@@ -153,6 +175,32 @@ mod tests {
                 assert_eq!(gap.simplest(), hundredths * (b - a) / 100.0, "{step} × ({b} − {a})");
             }
         }
+    }
+
+    #[test]
+    fn only_whole_numbers_that_doubles_hold_are_exact() {
+        assert_eq!(Rounded::from(-7.0).error(), 0.0);
+        assert_eq!((Rounded::from(6.0) * 7.0.into() - 2.0.into()).error(), 0.0);
+        assert_eq!(Rounded::from(0.5).error(), f64::EPSILON / 2.0);
+        assert_eq!(Rounded::from(2f64.powi(60)).error(), 256.0);
+    }
+
+    #[test]
+    fn values_that_are_equal_on_paper_tie() {
+        let sum = Rounded::from(0.1) + 0.2.into();
+        assert!(sum.get() > 0.3);
+        assert_eq!(sum.partial_cmp(&0.3.into()), Some(std::cmp::Ordering::Equal));
+        assert_eq!((-sum).simplest(), -0.3);
+        assert_eq!((Rounded::from(0.1) / 0.3.into()).simplest(), 1.0 / 3.0);
+        assert_eq!((Rounded::from(0.3) - sum).simplest().to_bits(), 0);
+    }
+
+    #[test]
+    fn what_is_not_finite_ties_with_no_number() {
+        let infinite = Rounded::from(0.1) / 0.0.into();
+        assert_eq!((infinite.get(), infinite.error()), (f64::INFINITY, 0.0));
+        assert!(infinite > Rounded::from(f64::MAX));
+        assert_eq!(Rounded::from(f64::NAN).partial_cmp(&0.1.into()), None);
     }
 
     #[test]

@@ -7,6 +7,9 @@ use std::sync::Arc;
 
 use crate::{Jet, SharedUnivariate, Univariate};
 
+/// A borrowed function of one number.
+pub(crate) type Function<'a> = &'a dyn Fn(Jet) -> Jet;
+
 /// A function of one number that threads can share.
 pub type SharedFunction = Arc<dyn Fn(Jet) -> Jet + Send + Sync>;
 
@@ -40,7 +43,7 @@ pub struct Joined {
 }
 
 /// One argument of a [`Joined`] function.
-#[derive(Clone)]
+#[derive(Debug, Clone)]
 pub struct Part {
     /// Its marginal distribution.
     pub distribution: SharedUnivariate,
@@ -50,6 +53,9 @@ pub struct Part {
 
 impl Joined {
     /// The limit of its mean if that diverges: infinite, or NaN if it does so both ways.
+    ///
+    /// # Errors
+    /// If the tails of its parts cannot be examined.
     pub fn divergent_mean(&self) -> crate::Result<Option<f64>> {
         crate::moments::limit_of(self, &|x| x)
     }

@@ -2,6 +2,7 @@
 
 /// The kind of values that a distribution takes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "lowercase"))]
 pub enum Kind {
     /// Real numbers, with a density.
     Continuous,
@@ -45,6 +46,18 @@ impl Support {
         self.kind == Kind::Continuous
     }
 
+    /// The least continuous range that covers all of `points`.
+    pub(crate) fn covering(points: impl Iterator<Item = f64>) -> Self {
+        let empty = Self::continuous(f64::INFINITY, f64::NEG_INFINITY);
+        points.fold(empty, |range, x| Self::continuous(range.lower.min(x), range.upper.max(x)))
+    }
+
+    /// Whether `x` is inside, and at neither end.
+    pub(crate) fn surrounds(self, x: f64) -> bool {
+        self.lower < x && x < self.upper
+    }
+
+    /// Whether `x` is inside, ends included.
     pub(crate) fn holds(self, x: crate::Position) -> bool {
         x >= self.lower.into() && x <= self.upper.into()
     }

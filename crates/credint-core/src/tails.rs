@@ -1,5 +1,8 @@
 //! What a distribution says about one point.
 
+use crate::Position;
+use crate::doubles::LN_HUGE;
+
 /// The log density at a point, and its derivative there.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Tangent {
@@ -12,23 +15,29 @@ pub struct Tangent {
 impl Tangent {
     /// Where the density is zero.
     pub const OUTSIDE: Self = Self { ln_density: f64::NEG_INFINITY, slope: 0.0 };
+    /// Where an integral or an inverse failed.
+    pub(crate) const UNKNOWN: Self = Self { ln_density: f64::NAN, slope: 0.0 };
 
     /// The tangent of a sum of densities.
     #[inline]
     pub fn sum(terms: impl Iterator<Item = Self>) -> Self {
-        /// A term this far below the largest, in logs, adds nothing, and its slope may be infinite.
-        const LOST: f64 = 700.0;
         // Both sums are in units of the largest term so far.
         let mut top = f64::NEG_INFINITY;
-        let (mut total, mut slope) = (0.0, 0.0);
+        let mut total = 0.0;
+        let mut slope = 0.0;
         for term in terms {
             let rise = term.ln_density - top;
-            if rise > LOST {
-                (top, total, slope) = (term.ln_density, 1.0, term.slope);
+            // What is smaller by a huge factor adds nothing, and is skipped because its slope may be infinite.
+            if rise > LN_HUGE {
+                top = term.ln_density;
+                total = 1.0;
+                slope = term.slope;
             } else if rise > 0.0 {
                 let kept = (-rise).exp();
-                (top, total, slope) = (term.ln_density, total * kept + 1.0, slope * kept + term.slope);
-            } else if rise > -LOST {
+                top = term.ln_density;
+                total = total * kept + 1.0;
+                slope = slope * kept + term.slope;
+            } else if rise > -LN_HUGE {
                 let share = rise.exp();
                 total += share;
                 slope += share * term.slope;
@@ -67,6 +76,8 @@ impl Tails {
     pub const AFTER: Self = Self { below: 1.0, above: 0.0 };
     /// Where an integral failed.
     pub(crate) const UNKNOWN: Self = Self { below: f64::NAN, above: f64::NAN };
+    /// Where a sum of tails starts.
+    pub(crate) const ZERO: Self = Self { below: 0.0, above: 0.0 };
 
     /// Computes the tail that is likely the smaller, and the other only if subtraction would lose digits.
     #[inline]
@@ -75,28 +86,53 @@ impl Tails {
         below: impl Fn() -> f64,
         above: impl Fn() -> f64,
     ) -> Self {
+        /// Subtracting any less from 1 magnifies its error at most fourfold.
+        const MOST_SUBTRACTED: f64 = 0.8;
         if below_is_smaller {
             let below = below();
-            Self { below, above: if below > 0.8 { above() } else { 1.0 - below } }
+            Self { below, above: if below > MOST_SUBTRACTED { above() } else { 1.0 - below } }
         } else {
             let above = above();
-            Self { below: if above > 0.8 { below() } else { 1.0 - above }, above }
+            Self { below: if above > MOST_SUBTRACTED { below() } else { 1.0 - above }, above }
         }
     }
 
     /// The tails before, between and after consecutive masses, each summed from its own end.
     pub(crate) fn between_masses(masses: &[f64]) -> Vec<Self> {
-        let mut tails = vec![Self { below: 0.0, above: 0.0 }; masses.len() + 1];
-        let (mut below, mut above) = (crate::Position::ZERO, crate::Position::ZERO);
-        for (i, j) in (0..masses.len()).zip((0..masses.len()).rev()) {
-            (below, above) = (below + masses[i], above + masses[j]);
-            (tails[i + 1].below, tails[j].above) = (below.get(), above.get());
+        let mut tails = vec![Self::ZERO; masses.len() + 1];
+        let mut below = Position::ZERO;
+        let mut above = Position::ZERO;
+        for (from_start, from_end) in (0..masses.len()).zip((0..masses.len()).rev()) {
+            below = below + masses[from_start];
+            tails[from_start + 1].below = below.get();
+            above = above + masses[from_end];
+            tails[from_end].above = above.get();
         }
         let total = below.get();
         tails
             .into_iter()
             .map(|sums| Self { below: sums.below / total, above: (sums.above / total).min(1.0) })
             .collect()
+    }
+
+    /// The lesser of the two tails.
+    #[inline]
+    pub(crate) fn least(self) -> f64 {
+        self.below.min(self.above)
+    }
+
+    /// Adds a weighted component to a sum of tails.
+    #[inline]
+    pub(crate) fn add_weighted(&mut self, weight: f64, term: Self) {
+        self.below += weight * term.below;
+        self.above += weight * term.above;
+    }
+
+    /// Rescaled to sum to 1, which rounding leaves a sum of tails just short of or past.
+    #[inline]
+    pub(crate) fn normalised(self) -> Self {
+        let total = self.below + self.above;
+        Self { below: self.below / total, above: self.above / total }
     }
 
     /// The tails of the mirror image.

@@ -1,13 +1,24 @@
+//! A density, shifted and scaled.
+
 use std::sync::Arc;
 
 use super::pins::{Pin, Pins};
 use crate::family::density_from_tangent;
+use crate::numeric::landmarks;
+use crate::univariate::printed;
 use crate::{
     Error, Formula, Interval, Intervals, Mass, Modes, Position, Region, Result, Rounded, SharedUnivariate,
     Structure, Support, Tails, Tangent, Univariate, check,
 };
 
 /// The distribution of `scale · X + shift` for a continuous X. It keeps X's exact answers and their speed.
+///
+/// ```
+/// # use credint_core::{Affine, Normal, Univariate};
+/// let fahrenheit = Affine::new(Normal::new(20.0, 5.0)?, 1.8, 32.0)?;
+/// assert_eq!((fahrenheit.mean()?, fahrenheit.sd()?), (Some(68.0), Some(9.0)));
+/// # Ok::<(), credint_core::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Affine {
     base: SharedUnivariate,
@@ -18,8 +29,13 @@ pub struct Affine {
     formula: Option<Formula>,
 }
 
+printed!(Affine { base, scale, shift });
+
 impl Affine {
-    /// Fails if the scale is zero or the base is not continuous.
+    /// The distribution of `scale · base + shift`. The scale may be negative.
+    ///
+    /// # Errors
+    /// If the scale is zero, the shift is not finite or the base is not continuous.
     pub fn new(base: impl Univariate + Send + Sync + 'static, scale: f64, shift: f64) -> Result<Self> {
         Self::of_shared(Arc::new(base), scale, shift)
     }
@@ -51,6 +67,21 @@ impl Affine {
         Self { formula, ..self }
     }
 
+    /// The distribution of X.
+    pub fn base(&self) -> &SharedUnivariate {
+        &self.base
+    }
+
+    /// The factor that X is multiplied by.
+    pub fn scale(&self) -> f64 {
+        self.scale
+    }
+
+    /// What is added after scaling.
+    pub fn shift(&self) -> f64 {
+        self.shift
+    }
+
     fn forward(&self, x: f64) -> f64 {
         let pin = self.pins.iter().find(|pin| pin.exact == x.into());
         pin.map_or(self.scale * x + self.shift, |pin| pin.reported)
@@ -65,7 +96,7 @@ impl Affine {
     }
 
     fn images(&self, points: Vec<f64>) -> Vec<f64> {
-        crate::numeric::landmarks::tidy(points.into_iter().map(|x| self.forward(x)).collect())
+        landmarks::tidy(points.into_iter().map(|x| self.forward(x)).collect())
     }
 }
 
@@ -90,11 +121,13 @@ impl Univariate for Affine {
     }
 
     fn quantile(&self, p: f64) -> Result<f64> {
-        Ok(self.forward(if self.scale > 0.0 { self.base.quantile(p) } else { self.base.upper_quantile(p) }?))
+        let x = if self.scale > 0.0 { self.base.quantile(p)? } else { self.base.upper_quantile(p)? };
+        Ok(self.forward(x))
     }
 
     fn upper_quantile(&self, p: f64) -> Result<f64> {
-        Ok(self.forward(if self.scale > 0.0 { self.base.upper_quantile(p) } else { self.base.quantile(p) }?))
+        let x = if self.scale > 0.0 { self.base.upper_quantile(p)? } else { self.base.quantile(p)? };
+        Ok(self.forward(x))
     }
 
     fn hpd(&self, mass: Mass) -> Result<Region> {
@@ -113,7 +146,7 @@ impl Univariate for Affine {
 
     fn modes(&self) -> Result<Modes> {
         let Modes { highest, all } = self.base.modes()?;
-        Ok(Modes { highest: highest.map(|x| self.forward(x)), all: self.images(all.into_vec()).into() })
+        Ok(Modes { highest: highest.map(|x| self.forward(x)), all: self.images(all.0.into_vec()).into() })
     }
 
     fn mean(&self) -> Result<Option<f64>> {

@@ -1,9 +1,11 @@
+//! A distribution on a finite list of values.
+
 use std::sync::OnceLock;
 
-use super::transformed::undefined;
+use crate::doubles::FEW_ROUNDINGS;
 use crate::draws::Ragged;
 use crate::moments::{self, NEGLIGIBLE};
-use crate::univariate::in_doubles;
+use crate::univariate::{in_doubles, printed};
 use crate::{
     Error, Formula, Interval, Jet, Joined, Kind, Mass, Modes, Piece, Position, Region, Result, Rounded,
     SharedFunction, SharedUnivariate, Structure, Support, Tails, Univariate, check,
@@ -14,8 +16,12 @@ const LEFT_OUT: f64 = 1e-30;
 /// The same for a function of one count with a formula, whose far tails can be asked for, where the list stays short.
 const FAR_LEFT_OUT: f64 = 1e-300;
 const SHORT_LIST: usize = 20_000;
-/// A number that is asked about is taken for a value if it is within this share of it.
-const SAME_VALUE: f64 = 4.0 * f64::EPSILON;
+/// A sum of weights that misses a probability by less than this share reaches it on paper.
+const SAME_SUM: f64 = 1e-14;
+/// Weights that differ by less than this share tie, since each has the rounding of a log density.
+const SAME_WEIGHT: f64 = 1e-13;
+/// A peak below this share of the highest is a ripple in a tail, and is not listed as a mode.
+const LEAST_PEAK: f64 = 1e-6;
 
 /// A distribution on a finite list of values, such as a function of a count.
 ///
@@ -23,6 +29,14 @@ const SAME_VALUE: f64 = 4.0 * f64::EPSILON;
 /// given as runs of neighbours in the list. The exception is a function of two counts whose many values are unevenly
 /// spaced, as a ratio's are. Which of those is likeliest is a matter of chance ties, so its HPD and mode are those of
 /// its broad shape.
+///
+/// ```
+/// # use credint_core::{Atoms, Univariate};
+/// let prize = Atoms::new(vec![(0.0, 6.0), (10.0, 1.0), (2.5, 1.0)])?;
+/// assert_eq!(prize.values(), [0.0, 2.5, 10.0]);
+/// assert_eq!(prize.cdf(2.5), 0.875);
+/// # Ok::<(), credint_core::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Atoms {
     /// Ascending and distinct.
@@ -37,6 +51,9 @@ pub struct Atoms {
     formula: Option<Formula>,
 }
 
+printed!(Atoms { values, weights });
+
+/// What the values were made from.
 #[derive(Clone)]
 enum Origin {
     Given,
@@ -49,6 +66,9 @@ impl Atoms {
     pub const MOST: usize = 5_000_000;
 
     /// From values and their weights. Values that differ only by rounding are merged, and weights are rescaled.
+    ///
+    /// # Errors
+    /// Unless the values are finite, no weight is negative and some weight is positive.
     pub fn new(atoms: Vec<(f64, f64)>) -> Result<Self> {
         Self::merged(atoms.into_iter().map(|(value, weight)| (value.into(), weight)).collect(), Origin::Given)
     }
@@ -65,11 +85,12 @@ impl Atoms {
         let (atoms, lost): (Vec<_>, Vec<_>) = arguments
             .into_iter()
             .map(|(x, weight)| (value(x), weight))
-            .partition(|atom| atom.0.get().is_finite());
-        match lost.iter().map(|atom| atom.1).sum() {
-            share if share > NEGLIGIBLE => Err(undefined(share)),
-            _ => Self::merged(atoms, Origin::Image(base, f)),
+            .partition(|(value, _)| value.get().is_finite());
+        let undefined_mass = total_weight(&lost);
+        if undefined_mass > NEGLIGIBLE {
+            return Err(Error::undefined_on("the function", undefined_mass));
         }
+        Self::merged(atoms, Origin::Image(base, f))
     }
 
     /// The values that a function of several counts takes.
@@ -83,17 +104,19 @@ impl Atoms {
             check::non_negative("a weight", weight)?;
         }
         atoms.retain(|&(_, weight)| weight > 0.0);
-        atoms.sort_unstable_by(|a, b| a.0.get().total_cmp(&b.0.get()));
-        let total = check::positive("the total weight", atoms.iter().map(|atom| atom.1).sum())?;
-        let (mut values, mut weights) = (Vec::new(), Vec::new());
+        atoms.sort_unstable_by(|(a, _), (b, _)| a.get().total_cmp(&b.get()));
+        let total = check::positive("the total weight", total_weight(&atoms))?;
+        let mut values = Vec::new();
+        let mut weights = Vec::new();
         let mut rest = &atoms[..];
         // Each is held against the first of its run, so that a chain of near ties does not become one value.
-        while let Some(&(first, _)) = rest.first() {
-            let tied;
-            (tied, rest) = rest.split_at(1 + rest[1..].iter().take_while(|atom| atom.0 == first).count());
-            let surest = tied.iter().map(|atom| atom.0).min_by(|a, b| a.error().total_cmp(&b.error()));
-            values.extend(surest.map(Rounded::simplest));
-            weights.push(tied.iter().map(|atom| atom.1).sum::<f64>() / total);
+        while let Some((&(first, _), others)) = rest.split_first() {
+            let (tied, later) =
+                rest.split_at(1 + others.iter().take_while(|&&(value, _)| value == first).count());
+            let surest = tied.iter().map(|&(value, _)| value).min_by(|a, b| a.error().total_cmp(&b.error()));
+            values.push(surest.unwrap_or(first).simplest());
+            weights.push(total_weight(tied) / total);
+            rest = later;
         }
         Ok(Self {
             values,
@@ -112,9 +135,20 @@ impl Atoms {
         Self { formula, ..self }
     }
 
+    /// The values, ascending and distinct.
+    pub fn values(&self) -> &[f64] {
+        &self.values
+    }
+
+    /// The probability of each of the [`values`](Self::values).
+    pub fn weights(&self) -> &[f64] {
+        &self.weights
+    }
+
     /// Every value of a count or a list with its probability, leaving out tails below 1e-30.
     ///
-    /// Fails for a density, and for a count with more than [`Self::MOST`] such values.
+    /// # Errors
+    /// For a density, and for a count with more than [`Self::MOST`] such values.
     pub fn list(distribution: &(impl Univariate + ?Sized)) -> Result<Vec<(f64, f64)>> {
         list_within(distribution, LEFT_OUT, Self::MOST)
     }
@@ -125,16 +159,35 @@ impl Atoms {
         let distance = |i: &usize| self.values.get(*i).map_or(f64::INFINITY, |value| (value - x).abs());
         let nearest =
             [next.wrapping_sub(1), next].into_iter().min_by(|a, b| distance(a).total_cmp(&distance(b)));
-        nearest.filter(|i| distance(i) <= SAME_VALUE * x.abs() && x.is_finite()).ok_or(next)
+        nearest.filter(|i| distance(i) <= FEW_ROUNDINGS * x.abs() && x.is_finite()).ok_or(next)
     }
 
+    /// The first value at which the tails are no longer short of a quantile.
+    fn first_value_past(&self, is_short: impl Fn(&Tails) -> bool) -> f64 {
+        self.values[self.tails[1..self.values.len()].partition_point(is_short)]
+    }
+
+    /// The values at these neighbouring places in the list, as one piece.
+    fn piece_of(&self, run: &[usize]) -> Piece {
+        Piece {
+            interval: Interval::between(self.values[run[0]], self.values[run[run.len() - 1]]),
+            mass: run.iter().map(|&i| self.weights[i]).sum(),
+        }
+    }
+
+    /// Its broad shape, where single values' weights are a matter of chance ties.
     fn ragged(&self) -> Option<&Ragged> {
         let find =
-            || is_of_several(self.structure()).then(|| Ragged::of(&self.values, &self.weights)).flatten();
+            || if is_of_several(self.structure()) { Ragged::of(&self.values, &self.weights) } else { None };
         self.ragged.get_or_init(find).as_ref()
     }
 }
 
+fn total_weight(atoms: &[(Rounded, f64)]) -> f64 {
+    atoms.iter().map(|&(_, weight)| weight).sum()
+}
+
+/// Whether a distribution comes, at any remove, from a function of several others.
 fn is_of_several(structure: Structure<'_>) -> bool {
     match structure {
         Structure::Image { base, .. } => is_of_several(base.structure()),
@@ -181,14 +234,12 @@ impl Univariate for Atoms {
 
     fn quantile(&self, p: f64) -> Result<f64> {
         check::probability("a quantile's probability", p)?;
-        Ok(self.values
-            [self.tails[1..self.values.len()].partition_point(|tails| tails.below < p * (1.0 - 1e-14))])
+        Ok(self.first_value_past(|tails| tails.below < p * (1.0 - SAME_SUM)))
     }
 
     fn upper_quantile(&self, p: f64) -> Result<f64> {
         check::probability("a quantile's probability", p)?;
-        Ok(self.values
-            [self.tails[1..self.values.len()].partition_point(|tails| tails.above > p * (1.0 + 1e-14))])
+        Ok(self.first_value_past(|tails| tails.above > p * (1.0 + SAME_SUM)))
     }
 
     fn hpd(&self, mass: Mass) -> Result<Region> {
@@ -198,20 +249,19 @@ impl Univariate for Atoms {
         let mut order: Vec<usize> = (0..self.values.len()).collect();
         order.sort_by(|&a, &b| self.weights[b].total_cmp(&self.weights[a]));
         let mut held = Position::ZERO;
-        let reaches = |&i: &usize| {
+        let mut taken = 0;
+        for &i in &order {
             held = held + self.weights[i];
-            held.get() >= mass.get() * (1.0 - 1e-14)
-        };
-        let last = order.iter().position(reaches).unwrap_or(order.len() - 1);
-        let unique = order
-            .get(last + 1)
-            .is_none_or(|&next| self.weights[next] < self.weights[order[last]] * (1.0 - 1e-13));
-        order.truncate(last + 1);
+            taken += 1;
+            if held.get() >= mass.get() * (1.0 - SAME_SUM) {
+                break;
+            }
+        }
+        let lightest = self.weights[order[taken - 1]];
+        let unique = order.get(taken).is_none_or(|&next| self.weights[next] < lightest * (1.0 - SAME_WEIGHT));
+        order.truncate(taken);
         order.sort_unstable();
-        let pieces = order.chunk_by(|a, b| a + 1 == *b).map(|run| Piece {
-            interval: Interval::between(self.values[run[0]], self.values[run[run.len() - 1]]),
-            mass: run.iter().map(|&i| self.weights[i]).sum(),
-        });
+        let pieces = order.chunk_by(|a, b| a + 1 == *b).map(|run| self.piece_of(run));
         Region::new(pieces, held.get().min(1.0), unique)
     }
 
@@ -223,11 +273,14 @@ impl Univariate for Atoms {
         let peaks = (0..self.values.len())
             .filter(|&i| weight(i) > weight(i.wrapping_sub(1)) && weight(i) >= weight(i + 1));
         let top = self.weights.iter().copied().fold(0.0, f64::max);
-        let highest =
-            self.weights.iter().position(|&weight| weight >= top * (1.0 - 1e-13)).map(|i| self.values[i]);
+        let highest = self
+            .weights
+            .iter()
+            .position(|&weight| weight >= top * (1.0 - SAME_WEIGHT))
+            .map(|i| self.values[i]);
         Ok(Modes {
             highest,
-            all: peaks.filter(|&i| weight(i) > 1e-6 * top).map(|i| self.values[i]).collect(),
+            all: peaks.filter(|&i| weight(i) > LEAST_PEAK * top).map(|i| self.values[i]).collect(),
         })
     }
 

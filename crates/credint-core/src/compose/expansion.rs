@@ -8,6 +8,7 @@ use std::f64::consts::PI;
 use super::branches::Function;
 use crate::{Jet, Position};
 
+/// The reach is short, so a polynomial with this many terms meets the tolerance on a smooth function.
 const TERMS: usize = 7;
 /// The expansion reaches as far as the value is within this share of the end's, and so has lost four digits.
 const CANCELLING: f64 = 1e-4;
@@ -19,6 +20,10 @@ const MOST_VARIATION: f64 = 0.25;
 const ATTEMPTS: usize = 8;
 /// An end is a turn if the slope would reach zero within this share of its position.
 const AT_A_TURN: f64 = 1e-13;
+/// The shares of the reach at which the polynomial is checked: beside the end, midway and at the far side.
+const CHECKED_AT: [f64; 3] = [1e-3, 0.4, 1.0];
+/// Newton's method starts within a quarter of the root and settles in a few steps. This ends a cycle in the last bit.
+const MOST_NEWTON_STEPS: usize = 20;
 
 /// f(end + reach·u) − f(end) = uᵒʳᵈᵉʳ · Σ terms[k]·uᵏ, for u from 0 to 1.
 #[derive(Debug, Clone)]
@@ -44,7 +49,9 @@ impl Expansion {
     /// None where nothing cancels, or where the function is singular at `end`. `room` is signed.
     pub fn at(f: Function<'_>, end: Position, room: f64) -> Option<Self> {
         let at_end = f(Jet::variable(end, 1.0));
-        let (size, slope, curvature) = (at_end.get().abs(), at_end.slope().abs(), at_end.curvature().abs());
+        let size = at_end.get().abs();
+        let slope = at_end.slope().abs();
+        let curvature = at_end.curvature().abs();
         let is_turn = slope <= AT_A_TURN * curvature * end.get().abs();
         let (order, cancelling) = if is_turn {
             (2, (CANCELLING * size / curvature).sqrt().max(CANCELLING.sqrt() * end.get().abs()))
@@ -59,21 +66,24 @@ impl Expansion {
         reaches.take(ATTEMPTS).find_map(|reach| Self::fit(f, end, reach, order))
     }
 
+    /// None unless the polynomial matches the derivative of this order all along the reach.
     fn fit(f: Function<'_>, end: Position, reach: f64, order: usize) -> Option<Self> {
         let derivative = |u: f64| {
             let y = f(Jet::variable(end + reach * u, reach));
             if order == 1 { y.slope() } else { y.curvature() }
         };
+        // Chebyshev's nodes, from 0 to 1.
         let nodes: [f64; TERMS] =
             std::array::from_fn(|i| (1.0 - (PI * (i as f64 + 0.5) / TERMS as f64).cos()) / 2.0);
         let powers = interpolate(&nodes, nodes.map(derivative));
         let is_sound = |u: f64| {
-            let (found, interpolated) = (derivative(u), horner(powers.into_iter(), u));
+            let found = derivative(u);
+            let interpolated = horner(powers.into_iter(), u);
             (found / interpolated - 1.0).abs() <= TOLERANCE
                 && (found / powers[0] - 1.0).abs() <= MOST_VARIATION
         };
         let integrated = |k: usize| powers[k] / (k + 1..=k + order).product::<usize>() as f64;
-        [1e-3, 0.4, 1.0].into_iter().all(is_sound).then(|| Self {
+        CHECKED_AT.into_iter().all(is_sound).then(|| Self {
             end,
             reach,
             order,
@@ -83,8 +93,7 @@ impl Expansion {
 
     /// The derivative of this degree by u, with its power of u left out.
     fn reduced(&self, degree: usize, u: f64) -> f64 {
-        let factor = |k: usize| (0..degree).map(|i| (k + self.order) as f64 - i as f64).product::<f64>();
-        horner((0..TERMS).map(|k| factor(k) * self.terms[k]), u)
+        horner((0..TERMS).map(|k| falling_factorial(k + self.order, degree) * self.terms[k]), u)
     }
 
     /// Where the function has changed by `change` from the end, if that is within reach.
@@ -95,7 +104,7 @@ impl Expansion {
         // The roots are taken apart, since their quotient can underflow.
         let root = |value: f64| if self.order == 1 { value.abs() } else { value.abs().sqrt() };
         let mut u = root(change) / root(self.terms[0]);
-        for _ in 0..20 {
+        for _ in 0..MOST_NEWTON_STEPS {
             let (value, slope) = (self.reduced(0, u), self.reduced(1, u));
             let next = u + (root(change) / root(value) - u) * self.order as f64 * value / slope;
             let has_settled = (next - u).abs() <= f64::EPSILON * u;
@@ -111,6 +120,11 @@ impl Expansion {
         let step = self.reach.abs();
         Some(Preimage { x: self.end + self.reach * u, step, slope: slope * self.reach.signum(), curvature })
     }
+}
+
+/// The factor that this many derivatives bring down from a power.
+fn falling_factorial(power: usize, degree: usize) -> f64 {
+    (0..degree).map(|i| power as f64 - i as f64).product()
 }
 
 /// The polynomial with these coefficients, from the constant up.

@@ -5,7 +5,8 @@
 use std::sync::Arc;
 
 use super::Transformed;
-use crate::family::density_from_tangent;
+use crate::doubles::FEW_ROUNDINGS;
+use crate::family::{density_from_tangent, exponential_landmarks};
 use crate::numeric::landmarks;
 use crate::univariate::quantiles_from_landmarks;
 use crate::{Error, Jet, Position, Result, Structure, Support, Tails, Tangent, Univariate};
@@ -67,6 +68,7 @@ impl LogAxis {
     /// The range of t in which a double keeps a few digits of its distance from each bound.
     #[cfg(feature = "rand")]
     pub(crate) fn drawn_range(self) -> [f64; 2] {
+        /// A distance of this share of a bound keeps four digits.
         const NEAREST: f64 = 1e-12;
         let near =
             |bound: f64, side: f64| self.coordinate(Position::sum(bound, -side * NEAREST * bound.abs()));
@@ -97,6 +99,9 @@ impl LogAxis {
     }
 
     /// The distribution of a density's coordinate. The axis must cover its support.
+    ///
+    /// # Errors
+    /// If the mass beyond the reach of doubles cannot be followed.
     pub fn rescaled<'a>(self, distribution: &'a dyn Univariate) -> Result<Box<dyn Univariate + 'a>> {
         Ok(match distribution.structure() {
             // The function keeps the digits of a value that no double holds, whether or not that tail is a power law.
@@ -113,13 +118,29 @@ impl LogAxis {
     }
 }
 
+/// An exponential tail in t, from the edge of a fringe outward.
+#[derive(Debug, Clone, Copy)]
+struct Law {
+    mass: f64,
+    rate: f64,
+}
+
+impl Law {
+    /// Distances from the centre of the axis: doublings out to the law's own scale, then those of an exponential.
+    fn landmarks(self) -> impl Iterator<Item = f64> {
+        let doublings =
+            std::iter::successors(Some(1.0), |t| Some(2.0 * t)).take_while(move |t| t * self.rate < 1.0);
+        doublings.chain(exponential_landmarks(self.rate))
+    }
+}
+
 /// The mass beyond the reach of doubles on one side, where each power law in x is an exponential in t.
 #[derive(Debug, Clone)]
 struct Fringe {
     side: f64,
     edge: f64,
-    /// Each exponential's mass and rate. A mixture has one for each component.
-    laws: Vec<(f64, f64)>,
+    /// A mixture has one for each component.
+    laws: Vec<Law>,
 }
 
 impl Fringe {
@@ -131,26 +152,29 @@ impl Fringe {
 
     fn add(&mut self, weight: f64, part: &dyn Univariate, axis: LogAxis) -> Result<()> {
         if let Structure::Mixture(components) = part.structure() {
-            return components
-                .into_iter()
-                .try_for_each(|(share, inner)| self.add(weight * share, inner, axis));
+            for (share, component) in components {
+                self.add(weight * share, component, axis)?;
+            }
+            return Ok(());
         }
         let Tangent { ln_density, slope } = axis.tangent(part, self.edge.into());
         let rate_by_slope = -self.side * slope;
         if !axis.overflows(part, self.side) {
             // There is no mass to speak of, but a moment can still turn on the rate.
             let mass = weight * ln_density.exp() / rate_by_slope;
-            self.laws.extend((mass > 0.0 && mass.is_finite()).then_some((mass, rate_by_slope)));
+            if mass > 0.0 && mass.is_finite() {
+                self.laws.push(Law { mass, rate: rate_by_slope });
+            }
             return Ok(());
         }
         let tails = part.tails(axis.position(self.edge.into()).position());
         let mass = if self.side < 0.0 { tails.below } else { tails.above };
         // The slope is a difference from 1, which leaves a tiny rate few digits.
         let rate = ln_density.exp() / mass;
-        if !((rate - rate_by_slope).abs() <= POWER_TOLERANCE * rate + 4.0 * f64::EPSILON) {
+        if !((rate - rate_by_slope).abs() <= POWER_TOLERANCE * rate + FEW_ROUNDINGS) {
             return Err(Error::Accuracy("the mass beyond the range of doubles"));
         }
-        self.laws.push((weight * mass, rate));
+        self.laws.push(Law { mass: weight * mass, rate });
         Ok(())
     }
 
@@ -160,7 +184,7 @@ impl Fringe {
     }
 
     fn tangent(&self, depth: f64) -> Tangent {
-        let term = |&(mass, rate): &(f64, f64)| Tangent {
+        let term = |&Law { mass, rate }: &Law| Tangent {
             ln_density: mass.ln() + rate.ln() - rate * depth,
             slope: -self.side * rate,
         };
@@ -168,26 +192,21 @@ impl Fringe {
     }
 
     fn tails(&self, depth: f64) -> Tails {
-        let beyond: f64 = self.laws.iter().map(|(mass, rate)| mass * (-rate * depth).exp()).sum();
+        let beyond: f64 = self.laws.iter().map(|law| law.mass * (-law.rate * depth).exp()).sum();
         let tails = Tails { below: beyond, above: 1.0 - beyond };
         if self.side < 0.0 { tails } else { tails.swapped() }
     }
 
     /// Those of each exponential that has mass, from the centre of the axis outward.
     fn landmarks(&self) -> impl Iterator<Item = Vec<f64>> {
-        let with_mass = self.laws.iter().filter(|(mass, _)| mass.ln() > LN_NEGLIGIBLE);
-        with_mass.map(|(_, rate)| {
-            let doublings =
-                std::iter::successors(Some(1.0), |t| Some(2.0 * t)).take_while(|t| t * rate < 1.0);
-            let tail = landmarks::from_scores(|z| z.abs() * (0.5 + z.abs() / 2.0) / rate);
-            doublings.chain(tail).map(|t| self.side * t).collect()
-        })
+        let with_mass = self.laws.iter().filter(|law| law.mass.ln() > LN_NEGLIGIBLE);
+        with_mass.map(|law| law.landmarks().map(|t| self.side * t).collect())
     }
 }
 
 /// The distribution of a density's coordinate on a [`LogAxis`].
 #[derive(Debug, Clone)]
-pub struct LogScale<D> {
+pub(crate) struct LogScale<D> {
     base: D,
     axis: LogAxis,
     fringes: [Fringe; 2],

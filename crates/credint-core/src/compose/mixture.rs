@@ -1,8 +1,13 @@
+//! A weighted sum of distributions.
+
+use std::fmt;
 use std::sync::OnceLock;
 
+use crate::doubles::FEW_ROUNDINGS;
 use crate::family::density_from_tangent;
 use crate::numeric::landmarks;
-use crate::univariate::{cached_landscape, quantiles_from_landmarks};
+use crate::numeric::special::ln_sum_exp;
+use crate::univariate::{cached_landscape, describe, quantiles_from_landmarks};
 use crate::{
     Brief, Error, Formula, Kind, Position, Result, SharedUnivariate, Structure, Support, Tails, Tangent,
     Univariate, check, hpd,
@@ -13,10 +18,10 @@ use crate::{
 /// ```
 /// # use credint_core::{Mass, Mixture, Normal, Univariate};
 /// let mixture = Mixture::new([(0.3, Normal::new(0.0, 1.0)?), (0.7, Normal::new(6.0, 0.5)?)])?;
-/// assert_eq!(mixture.hpd(Mass::new(0.95)?)?.pieces().len(), 2);
+/// assert_eq!(mixture.hpd(Mass::P95)?.pieces().len(), 2);
 /// # Ok::<(), credint_core::Error>(())
 /// ```
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Mixture<D = SharedUnivariate> {
     components: Vec<Component<D>>,
     support: Support,
@@ -24,7 +29,7 @@ pub struct Mixture<D = SharedUnivariate> {
     landscape: hpd::Cache,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 struct Component<D> {
     weight: f64,
     ln_weight: f64,
@@ -32,9 +37,11 @@ struct Component<D> {
 }
 
 impl<D: Univariate> Mixture<D> {
-    /// Weights are rescaled to sum to 1, and components with none are dropped.
+    /// From weights and their components. Weights are rescaled to sum to 1, and components with none are
+    /// dropped.
     ///
-    /// Fails on a negative weight, or unless the components are all continuous or all counts.
+    /// # Errors
+    /// On a negative weight, if none is positive, or unless the components are all continuous or all counts.
     pub fn new(components: impl IntoIterator<Item = (f64, D)>) -> Result<Self> {
         let (weights, parts): (Vec<f64>, Vec<D>) = components.into_iter().unzip();
         let in_logs = weights
@@ -43,20 +50,22 @@ impl<D: Univariate> Mixture<D> {
             .map(|(&weight, part)| Ok((check::non_negative("a weight", weight)?.ln(), part)));
         let mut mixture = Self::from_ln_weights(in_logs.collect::<Result<_>>()?)?;
         // Weights that already sum to 1 stay as they were written.
-        if (weights.iter().sum::<f64>() - 1.0).abs() <= 4.0 * f64::EPSILON {
-            for (part, weight) in
-                mixture.components.iter_mut().zip(weights.into_iter().filter(|&weight| weight > 0.0))
-            {
-                (part.weight, part.ln_weight) = (weight, weight.ln());
+        if (weights.iter().sum::<f64>() - 1.0).abs() <= FEW_ROUNDINGS {
+            let written = weights.into_iter().filter(|&weight| weight > 0.0);
+            for (part, weight) in mixture.components.iter_mut().zip(written) {
+                part.weight = weight;
+                part.ln_weight = weight.ln();
             }
         }
         Ok(mixture)
     }
 
-    /// The same from the logs of the weights, which may be far outside the range of doubles.
+    /// From the logs of the weights, so that the weights may be far outside the range of doubles.
+    ///
+    /// # Errors
+    /// Unless the weights have a positive and finite sum, and the components are all continuous or all counts.
     pub fn from_ln_weights(components: Vec<(f64, D)>) -> Result<Self> {
-        let ln_total =
-            crate::numeric::special::ln_sum_exp(components.iter().map(|(ln_weight, _)| *ln_weight));
+        let ln_total = ln_sum_exp(components.iter().map(|(ln_weight, _)| *ln_weight));
         if !ln_total.is_finite() {
             return Err(Error::Mismatch(format!("a mixture's weights sum to {}", Brief(ln_total.exp()))));
         }
@@ -69,7 +78,9 @@ impl<D: Univariate> Mixture<D> {
             })
             .collect();
         let total: f64 = components.iter().map(|part| part.weight).sum();
-        components.iter_mut().for_each(|part| part.weight /= total);
+        for part in &mut components {
+            part.weight /= total;
+        }
         let mut support = components[0].distribution.support();
         for part in &components {
             let Support { lower, upper, kind } = part.distribution.support();
@@ -83,11 +94,32 @@ impl<D: Univariate> Mixture<D> {
         Ok(Self { components, support, landmarks: OnceLock::new(), landscape: OnceLock::new() })
     }
 
+    /// Each component with its weight. The weights sum to 1.
+    pub fn components(&self) -> impl ExactSizeIterator<Item = (f64, &D)> {
+        self.components.iter().map(|part| (part.weight, &part.distribution))
+    }
+
+    /// The weighted sum of `f` over the components.
     fn weighted(&self, f: impl Fn(&D) -> Result<f64>) -> Result<f64> {
-        let term = |part: &Component<D>| {
-            f(&part.distribution).map(|x| if x.is_finite() { part.weight * x } else { x })
-        };
-        self.components.iter().map(term).sum()
+        self.components.iter().map(|part| Ok(times(part.weight, f(&part.distribution)?))).sum()
+    }
+}
+
+/// What is infinite stays so, even under a weight that has underflowed to zero.
+fn times(weight: f64, x: f64) -> f64 {
+    if x.is_finite() { weight * x } else { x }
+}
+
+impl<D: Univariate> fmt::Display for Mixture<D> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        describe(self, f)
+    }
+}
+
+impl<D: fmt::Debug> fmt::Debug for Mixture<D> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Mixture ")?;
+        f.debug_list().entries(self.components.iter().map(|part| (part.weight, &part.distribution))).finish()
     }
 }
 
@@ -109,16 +141,11 @@ impl<D: Univariate> Univariate for Mixture<D> {
     }
 
     fn tails(&self, x: Position) -> Tails {
-        let mut sum = Tails { below: 0.0, above: 0.0 };
+        let mut sum = Tails::ZERO;
         for part in &self.components {
-            let tails = part.distribution.tails(x);
-            sum = Tails {
-                below: sum.below + part.weight * tails.below,
-                above: sum.above + part.weight * tails.above,
-            };
+            sum.add_weighted(part.weight, part.distribution.tails(x));
         }
-        let total = sum.below + sum.above;
-        Tails { below: sum.below / total, above: sum.above / total }
+        sum.normalised()
     }
 
     fn probability(&self, lower: Position, upper: Position) -> Result<f64> {
@@ -134,11 +161,9 @@ impl<D: Univariate> Univariate for Mixture<D> {
         let Some(mean) = self.mean()?.filter(|mean| mean.is_finite()) else { return Ok(None) };
         let mut sd: f64 = 0.0;
         for Component { weight, distribution, .. } in &self.components {
-            let spread = distribution
-                .sd()?
-                .unwrap_or(f64::INFINITY)
-                .hypot(distribution.mean()?.unwrap_or(mean) - mean);
-            sd = sd.hypot(if spread.is_finite() { weight.sqrt() * spread } else { spread });
+            let own_sd = distribution.sd()?.unwrap_or(f64::INFINITY);
+            let offset = distribution.mean()?.unwrap_or(mean) - mean;
+            sd = sd.hypot(times(weight.sqrt(), own_sd.hypot(offset)));
         }
         Ok(Some(sd))
     }
@@ -158,7 +183,7 @@ impl<D: Univariate> Univariate for Mixture<D> {
             let support = part.distribution.support();
             part.distribution.breaks().into_iter().chain([support.lower, support.upper])
         };
-        let inside = |x: &f64| self.support.lower < *x && *x < self.support.upper;
+        let inside = |x: &f64| self.support.surrounds(*x);
         landmarks::tidy(self.components.iter().flat_map(of_part).filter(inside).collect())
     }
 
@@ -176,10 +201,13 @@ impl<D: Univariate> Univariate for Mixture<D> {
     #[cfg(feature = "rand")]
     fn draw(&self, generator: &mut dyn crate::simulate::Rng) -> Result<f64> {
         let mut left: f64 = rand::RngExt::random(generator);
-        let chosen = self.components.iter().find(|part| {
+        for part in &self.components {
             left -= part.weight;
-            left < 0.0
-        });
-        chosen.unwrap_or(&self.components[0]).distribution.draw(generator)
+            if left < 0.0 {
+                return part.distribution.draw(generator);
+            }
+        }
+        // Rounding left the weights just short of 1.
+        self.components[0].distribution.draw(generator)
     }
 }

@@ -15,6 +15,16 @@ pub(super) struct Pin {
     pub exact: Position,
 }
 
+impl Pin {
+    /// Zero, which needs no moving.
+    pub const ZERO: Self = Self { reported: 0.0, exact: Position::ZERO };
+
+    /// The derivative of the exact value by the reported one, from this pin to the `next`.
+    fn slope_to(self, next: Self) -> Position {
+        (next.exact - self.exact) / Position::sum(next.reported, -self.reported)
+    }
+}
+
 /// A piecewise straight map from reported values to exact ones.
 #[derive(Debug, Clone)]
 pub(super) struct Pins {
@@ -49,33 +59,28 @@ impl Pins {
         if pins.is_empty() {
             pins.push(otherwise);
         }
-        let between = pins
-            .windows(2)
-            .map(|pair| (pair[1].exact - pair[0].exact) / Position::sum(pair[1].reported, -pair[0].reported));
+        let between = pins.windows(2).map(|pair| pair[0].slope_to(pair[1]));
         let slopes = [slope].into_iter().chain(between).chain([slope]).collect();
         Self { pins, slopes }
     }
 
     /// The map that only moves these exact edges onto the doubles beside them.
     pub fn rounding(edges: impl IntoIterator<Item = Pin>) -> Self {
-        Self::new(edges, Position::ONE, Pin { reported: 0.0, exact: Position::ZERO })
+        Self::new(edges, Position::ONE, Pin::ZERO)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = Pin> {
         self.pins.iter().copied()
     }
 
+    /// The exact value behind a reported one.
     #[inline]
     pub fn locate(&self, reported: Position) -> Pinned {
         let next = self.pins.partition_point(|pin| Position::from(pin.reported) <= reported);
-        let pin = match (self.pins.get(next.wrapping_sub(1)), self.pins.get(next)) {
-            (Some(&before), Some(&after))
-                if reported.minus(before.reported) > -reported.minus(after.reported) =>
-            {
-                after
-            }
-            (Some(&before), _) => before,
-            (None, _) => self.pins[0],
+        let before = self.pins[next.saturating_sub(1)];
+        let pin = match self.pins.get(next) {
+            Some(&after) if reported.minus(before.reported) > -reported.minus(after.reported) => after,
+            _ => before,
         };
         let slope = self.slopes[next];
         Pinned { pin, offset: (reported - pin.reported) * slope, slope: slope.get() }

@@ -1,11 +1,14 @@
+//! A distribution kept between two bounds.
+
 use std::sync::{Arc, OnceLock};
 
-use super::{LogDensity, search};
+use super::LogDensity;
+use super::walk::walk_down;
 use crate::family::density_from_tangent;
 use crate::numeric::expectation::mass_between;
 use crate::numeric::special::ln_sum_exp;
 use crate::numeric::{Mesh, landmarks, summation};
-use crate::univariate::{cached_landscape, quantiles_from_landmarks};
+use crate::univariate::{cached_landscape, printed, quantiles_from_landmarks};
 use crate::{
     Brief, Error, Formula, Kind, Position, Result, SharedUnivariate, Support, Tails, Tangent, Univariate,
     check, hpd,
@@ -23,17 +26,22 @@ use crate::{
 pub struct Truncated {
     base: SharedUnivariate,
     support: Support,
-    bounds: (f64, f64),
+    /// The bounds as they were given, which may lie beyond the support.
+    lower: f64,
+    upper: f64,
     ln_kept: f64,
     cdf: Cdf,
     landmarks: Vec<f64>,
     landscape: hpd::Cache,
 }
 
+printed!(Truncated { base, lower, upper });
+
+/// Where the tails come from.
 #[derive(Clone)]
 enum Cdf {
     /// The base's own, from its tails at the two bounds.
-    Base(Tails, Tails),
+    Base { start: Tails, end: Tails },
     /// By quadrature, where the kept mass underflows or cancels.
     Integrated(Box<LogDensity>),
     /// The same for counts.
@@ -42,6 +50,8 @@ enum Cdf {
 
 /// A smaller kept mass is integrated afresh, since a small share of it would underflow.
 const LEAST_KEPT: f64 = 1e-250;
+/// So is one below this share of the tails that it is the difference of, since it has lost two digits.
+const LEAST_SHARE_OF_TAIL: f64 = 1e-2;
 /// A log density below this has been rounded by more than 1e-8.
 const LEAST_LN_KEPT: f64 = -4e7;
 
@@ -56,75 +66,103 @@ fn from_inside(kept: Support, whole: Support, x: Position) -> Position {
     }
 }
 
+/// The greatest point that the kept values all lie above, but for a set with no mass.
+fn just_before(kept: Support) -> f64 {
+    if kept.kind == Kind::Integer { kept.lower - 1.0 } else { kept.lower }
+}
+
+/// The base's landmarks that are kept, and more down from each bound, where a remote tail has none of its own.
+fn kept_landmarks(base: &SharedUnivariate, kept: Support) -> Vec<f64> {
+    let whole = base.support();
+    let is_count = kept.kind == Kind::Integer;
+    let ln_density = |x: f64| {
+        if is_count {
+            base.ln_density(x.round())
+        } else {
+            base.ln_density_at(from_inside(kept, whole, x.into()))
+        }
+    };
+    landmarks::pool([
+        walk_down(&ln_density, kept.lower, kept.upper, is_count),
+        walk_down(&ln_density, kept.upper, kept.lower, is_count),
+        base.landmarks().into_iter().filter(|x| (kept.lower..=kept.upper).contains(x)).collect(),
+    ])
+}
+
+/// The log of the kept mass, and the way to its tails.
+fn weigh(base: &SharedUnivariate, kept: Support, landmarks: &[f64]) -> Result<(f64, Cdf)> {
+    let start = base.tails(just_before(kept).into());
+    let end = base.tails(kept.upper.into());
+    let mass = start.until(end);
+    if mass > LEAST_KEPT && mass > LEAST_SHARE_OF_TAIL * start.below.min(end.above) {
+        return Ok((mass.ln(), Cdf::Base { start, end }));
+    }
+    if kept.kind == Kind::Integer {
+        let ln_unit = ln_sum_exp(landmarks.iter().map(|&k| base.ln_density(k.round())));
+        let sum =
+            summation::sum(kept.lower, kept.upper, landmarks, &|k| (base.ln_density(k) - ln_unit).exp())?;
+        return Ok((ln_unit + sum.ln(), Cdf::Summed));
+    }
+    let whole = base.support();
+    let breaks = base.breaks().into_iter().map(Position::from);
+    let mesh = Mesh::new(kept.lower, kept.upper, breaks, landmarks.to_vec());
+    let base = base.clone();
+    let integrated = LogDensity::on_mesh(mesh, move |x| base.tangent(from_inside(kept, whole, x)))?;
+    Ok((integrated.ln_normaliser(), Cdf::Integrated(integrated.into())))
+}
+
 impl Truncated {
-    /// Either bound may be infinite. Fails if the distribution has no mass between them.
+    /// `base`, given that it lies from `lower` to `upper`. Either bound may be infinite.
+    ///
+    /// # Errors
+    /// If the bounds are out of order, or the distribution has no mass between them or is a list of values.
     pub fn new(base: impl Univariate + Send + Sync + 'static, lower: f64, upper: f64) -> Result<Self> {
-        let (base, bounds): (SharedUnivariate, _) = (Arc::new(base), (lower, upper));
+        let base: SharedUnivariate = Arc::new(base);
         let whole = base.support();
         let is_count = whole.kind == Kind::Integer;
-        check::that(
-            upper > lower || (is_count && upper == lower),
-            "the upper bound",
-            upper,
-            "above the lower bound",
-        )?;
-        let (lower, upper) = if is_count { (lower.ceil(), upper.floor()) } else { (lower, upper) };
-        let support =
-            Support { lower: lower.max(whole.lower), upper: upper.min(whole.upper), kind: whole.kind };
+        let has_room = |lower: f64, upper: f64| upper > lower || (is_count && upper == lower);
+        check::that(has_room(lower, upper), "the upper bound", upper, "above the lower bound")?;
+        if whole.kind == Kind::Empirical {
+            return Err(Error::Mismatch("only a density or a count can be truncated".into()));
+        }
         let empty = || {
             Error::Impossible(format!(
                 "the distribution has no mass from {} to {}",
-                Brief(bounds.0),
-                Brief(bounds.1)
+                Brief(lower),
+                Brief(upper)
             ))
         };
-        if whole.kind == Kind::Empirical {
-            return Err(Error::Mismatch("only a density or a count can be truncated".into()));
-        } else if support.lower > support.upper || (!is_count && support.lower == support.upper) {
+        let (least, most) = if is_count { (lower.ceil(), upper.floor()) } else { (lower, upper) };
+        let support = Support { lower: least.max(whole.lower), upper: most.min(whole.upper), ..whole };
+        if !has_room(support.lower, support.upper) {
             return Err(empty());
         }
-        let start = base.tails((support.lower - f64::from(u8::from(is_count))).into());
-        let end = base.tails(support.upper.into());
-        let kept = start.until(end);
-        let inside = |x: &f64| support.lower <= *x && *x <= support.upper;
-        let own: Vec<f64> = base.landmarks().into_iter().filter(inside).collect();
-        let inner = |x: Position| from_inside(support, whole, x);
-        let whole_ln =
-            |x: f64| if is_count { base.ln_density(x.round()) } else { base.ln_density_at(inner(x.into())) };
-        let from_bounds = [(support.lower, support.upper), (support.upper, support.lower)]
-            .map(|(bound, toward)| search::walk_down(&whole_ln, bound, toward, is_count));
-        let landmarks = landmarks::pool(from_bounds.into_iter().chain([own]));
-        let (ln_kept, cdf) = if kept > LEAST_KEPT && kept > 1e-2 * start.below.min(end.above) {
-            (kept.ln(), Cdf::Base(start, end))
-        } else if is_count {
-            let top = ln_sum_exp(landmarks.iter().map(|&k| whole_ln(k)));
-            let sum = summation::sum(support.lower, support.upper, &landmarks, &|k| {
-                (base.ln_density(k) - top).exp()
-            })?;
-            (top + sum.ln(), Cdf::Summed)
-        } else {
-            let (mesh, base) = (
-                Mesh::new(
-                    support.lower,
-                    support.upper,
-                    base.breaks().into_iter().map(Position::from),
-                    landmarks.clone(),
-                ),
-                base.clone(),
-            );
-            let integrated = LogDensity::on_mesh(mesh, move |x| base.tangent(from_inside(support, whole, x)))
-                .map_err(|error| match error {
-                    Error::Mismatch(_) => empty(),
-                    other => other,
-                })?;
-            (integrated.ln_normaliser(), Cdf::Integrated(integrated.into()))
+        let landmarks = kept_landmarks(&base, support);
+        let (ln_kept, cdf) = match weigh(&base, support, &landmarks) {
+            Err(Error::Mismatch(_)) => return Err(empty()),
+            weighed => weighed?,
         };
         if !ln_kept.is_finite() {
             return Err(empty());
         } else if ln_kept < LEAST_LN_KEPT {
             return Err(Error::Accuracy("so remote a tail"));
         }
-        Ok(Self { base, support, bounds, ln_kept, cdf, landmarks, landscape: OnceLock::new() })
+        Ok(Self { base, support, lower, upper, ln_kept, cdf, landmarks, landscape: OnceLock::new() })
+    }
+
+    /// The distribution before it was truncated.
+    pub fn base(&self) -> &SharedUnivariate {
+        &self.base
+    }
+
+    /// The lower bound, as it was given.
+    pub fn lower(&self) -> f64 {
+        self.lower
+    }
+
+    /// The upper bound, as it was given.
+    pub fn upper(&self) -> f64 {
+        self.upper
     }
 
     fn sum(&self, from: f64, to: f64) -> f64 {
@@ -147,21 +185,21 @@ impl Univariate for Truncated {
             Kind::Continuous => self.base.tangent(from_inside(self.support, self.base.support(), x)),
             _ => Tangent { ln_density: self.base.ln_density_at(x), slope: 0.0 },
         };
-        Tangent { ln_density: tangent.ln_density - self.ln_kept, ..tangent }
+        tangent.scaled(-self.ln_kept)
     }
 
     fn tails(&self, x: Position) -> Tails {
-        let Support { lower, upper, kind } = self.support;
+        let Support { lower, upper, .. } = self.support;
         if x < lower.into() {
             return Tails::BEFORE;
         } else if x >= upper.into() {
             return Tails::AFTER;
         }
         match &self.cdf {
-            Cdf::Base(start, end) => {
-                let (here, kept) = (self.base.tails(x), start.until(*end));
-                let before = if kind == Kind::Integer { lower - 1.0 } else { lower };
-                let below = mass_between(&self.base, (before.into(), *start), (x, here));
+            Cdf::Base { start, end } => {
+                let here = self.base.tails(x);
+                let kept = start.until(*end);
+                let below = mass_between(&self.base, (just_before(self.support).into(), *start), (x, here));
                 let above = mass_between(&self.base, (x, here), (upper.into(), *end));
                 Tails { below: (below / kept).min(1.0), above: (above / kept).min(1.0) }
             }
@@ -177,16 +215,21 @@ impl Univariate for Truncated {
     }
 
     fn breaks(&self) -> Vec<f64> {
-        self.base.breaks().into_iter().filter(|&x| self.support.lower < x && x < self.support.upper).collect()
+        self.base.breaks().into_iter().filter(|&x| self.support.surrounds(x)).collect()
     }
 
     fn formula(&self) -> Option<Formula> {
-        Some(Formula::Truncated(Box::new(self.base.formula()?), self.bounds.0, self.bounds.1))
+        Some(Formula::Truncated(Box::new(self.base.formula()?), self.lower, self.upper))
     }
 
     #[cfg(feature = "rand")]
     fn draw(&self, generator: &mut dyn crate::simulate::Rng) -> Result<f64> {
-        for _ in 0..if self.ln_kept > -3.0 { 100 } else { 0 } {
+        /// With a twentieth of the mass kept, it is quick to draw from the base until a value falls inside.
+        const LN_OFTEN_KEPT: f64 = -3.0;
+        /// So many tries seldom all miss, and then the slower way serves.
+        const MOST_TRIES: usize = 100;
+        let tries = if self.ln_kept > LN_OFTEN_KEPT { MOST_TRIES } else { 0 };
+        for _ in 0..tries {
             let x = self.base.draw(generator)?;
             if self.support.holds(x.into()) {
                 return Ok(x);

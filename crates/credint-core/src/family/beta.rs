@@ -1,10 +1,11 @@
 use std::sync::OnceLock;
 
-use super::density_from_tangent;
+use super::{NARROW_SHAPE, density_from_tangent};
 use crate::formula::{Form, Signature};
 use crate::numeric::special::{LN_SQRT_2PI, beta_tails, fall_from_mode, ln_beta, stirling_error, times_ln};
 use crate::numeric::{landmarks, local};
 use crate::pearson::{Expansion, Kernel, Pearson, Profile, Ratio, tuned};
+use crate::univariate::printed;
 use crate::{Formula, Modes, Position, Result, Support, Tails, Tangent, Univariate, check};
 
 /// Density ∝ xᵃ⁻¹ (1 − x)ᵇ⁻¹ on [0, 1].
@@ -12,11 +13,11 @@ use crate::{Formula, Modes, Position, Result, Support, Tails, Tangent, Univariat
 /// ```
 /// # use credint_core::{Beta, Mass, Univariate};
 /// // A U shape has a piece at each end.
-/// let region = Beta::new(0.5, 0.5)?.hpd(Mass::new(0.95)?)?;
+/// let region = Beta::new(0.5, 0.5)?.hpd(Mass::P95)?;
 /// assert_eq!(region.pieces().len(), 2);
 /// # Ok::<(), credint_core::Error>(())
 /// ```
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Beta {
     a: f64,
     b: f64,
@@ -24,11 +25,16 @@ pub struct Beta {
     ln_constant: OnceLock<f64>,
 }
 
+printed!(Beta { a, b });
+
 impl Beta {
-    /// Tells this family in a [`Formula`].
+    /// What identifies this family in a [`Formula`].
     pub const SIGNATURE: &Signature = &Signature::new("beta", Form::Shape);
 
-    /// Fails unless both shapes are positive and at most 1e15.
+    /// The beta with these two shapes.
+    ///
+    /// # Errors
+    /// Unless both are from 1e-30 to 1e15.
     #[inline]
     pub fn new(a: f64, b: f64) -> Result<Self> {
         Ok(Self::unchecked(check::shape("a", a)?, check::shape("b", b)?))
@@ -59,8 +65,14 @@ impl Beta {
 
     /// The mode measured from whichever end is nearer, so that it is rounded only once.
     fn peak(&self) -> f64 {
+        /// With a smaller total the peak is so wide that a second rounding is lost in it.
+        const LEAST_NARROW_TOTAL: f64 = 100.0;
         let total = (self.a - 1.0) + (self.b - 1.0);
-        if self.a <= self.b || total < 100.0 { (self.a - 1.0) / total } else { 1.0 - (self.b - 1.0) / total }
+        if self.a <= self.b || total < LEAST_NARROW_TOTAL {
+            (self.a - 1.0) / total
+        } else {
+            1.0 - (self.b - 1.0) / total
+        }
     }
 }
 
@@ -112,7 +124,11 @@ impl Univariate for Beta {
         } else {
             (beta_tails(self.b, self.a, complement.get()).swapped(), -complement.rest())
         };
-        if self.a.min(self.b) > 100.0 { local::shifted(tails, rest, || self.ln_density_at(x)) } else { tails }
+        if self.a.min(self.b) > NARROW_SHAPE {
+            local::shifted(tails, rest, || self.ln_density_at(x))
+        } else {
+            tails
+        }
     }
 
     #[inline]
@@ -135,11 +151,10 @@ impl Univariate for Beta {
     }
 
     fn landmarks(&self) -> Vec<f64> {
-        let mut marks = landmarks::from_scores(|z| 1.0 / (1.0 + (-self.rough_ln_odds(z)).exp()));
-        if self.a.max(self.b) < 1.0 {
-            marks = landmarks::pool([marks, vec![0.01, 0.1, 0.3, 0.5, 0.7, 0.9, 0.99]]);
-        }
-        marks
+        /// A U shape has its quantiles in the two corners, so its valley needs marks of its own.
+        const ACROSS_THE_VALLEY: [f64; 7] = [0.01, 0.1, 0.3, 0.5, 0.7, 0.9, 0.99];
+        let marks = landmarks::from_scores(|z| 1.0 / (1.0 + (-self.rough_ln_odds(z)).exp()));
+        if self.a.max(self.b) < 1.0 { landmarks::pool([marks, ACROSS_THE_VALLEY.to_vec()]) } else { marks }
     }
 
     fn formula(&self) -> Option<Formula> {
@@ -156,13 +171,8 @@ impl Pearson for Beta {
     #[inline]
     fn profile(&self) -> Profile {
         match (self.a, self.b) {
-            (a, b) if a > 1.0 && b > 1.0 => {
-                if a == b {
-                    Profile::Symmetric
-                } else {
-                    Profile::Peaked
-                }
-            }
+            (a, b) if a > 1.0 && a == b => Profile::Symmetric,
+            (a, b) if a > 1.0 && b > 1.0 => Profile::Peaked,
             (a, b) if a < b && b >= 1.0 => Profile::Falling,
             (a, b) if b < a && a >= 1.0 => Profile::Rising,
             _ => Profile::Other,

@@ -1,22 +1,46 @@
 use super::{Beta, count_landmarks, count_methods};
 use crate::formula::{Form, Signature};
 use crate::hpd::OnePeak;
+use crate::univariate::printed;
 use crate::{Formula, Result, Support, Tails, Univariate, check};
 
 /// The number of successes in `n` trials, each with probability `p`.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Binomial {
     n: f64,
     p: f64,
 }
 
+printed!(Binomial { n, p });
+
 impl Binomial {
-    /// Tells this family in a [`Formula`].
+    /// What identifies this family in a [`Formula`].
     pub const SIGNATURE: &Signature = &Signature::new("binomial", Form::Count);
 
-    /// Fails unless `n` is a whole number and `p` is from 0 to 1.
+    /// The successes in `n` trials with probability `p`.
+    ///
+    /// # Errors
+    /// Unless `n` is a whole number and `p` is from 0 to 1.
     pub fn new(n: f64, p: f64) -> Result<Self> {
         Ok(Self { n: check::count("n", n)?, p: check::probability("p", p)? })
+    }
+
+    /// The number of trials.
+    pub fn n(&self) -> f64 {
+        self.n
+    }
+
+    /// The probability of a success.
+    pub fn p(&self) -> f64 {
+        self.p
+    }
+
+    fn count_mean(&self) -> f64 {
+        self.n * self.p
+    }
+
+    fn count_variance(&self) -> f64 {
+        self.n * self.p * (1.0 - self.p)
     }
 
     fn ln_probability(&self, k: f64) -> f64 {
@@ -29,7 +53,7 @@ impl Binomial {
         Some(OnePeak {
             support: self.support(),
             near_peak: (n + 1.0) * p,
-            variance: n * p * (1.0 - p),
+            variance: self.count_variance(),
             ratio,
         })
     }
@@ -46,16 +70,9 @@ impl Univariate for Binomial {
         Support::integer(if self.p == 1.0 { self.n } else { 0.0 }, if self.p == 0.0 { 0.0 } else { self.n })
     }
 
-    fn mean(&self) -> Result<Option<f64>> {
-        Ok(Some(self.n * self.p))
-    }
-
-    fn sd(&self) -> Result<Option<f64>> {
-        Ok(Some((self.n * self.p * (1.0 - self.p)).sqrt()))
-    }
-
     fn landmarks(&self) -> Vec<f64> {
-        let marks = count_landmarks(self.n * self.p.min(1.0 - self.p), self.n * self.p * (1.0 - self.p));
+        // Those of the rarer outcome, whose count is the more like a gamma.
+        let marks = count_landmarks(self.n * self.p.min(1.0 - self.p), self.count_variance());
         if self.p <= 0.5 { marks } else { marks.into_iter().rev().map(|k| self.n - k).collect() }
     }
 

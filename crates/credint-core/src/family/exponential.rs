@@ -1,27 +1,33 @@
-use super::{density_from_tangent, quantiles_in_closed_form};
+use super::{density_from_tangent, exponential_landmarks, quantiles_in_closed_form};
 use crate::formula::{Form, Signature};
 use crate::numeric::invert::Tail;
-use crate::numeric::landmarks;
+use crate::univariate::printed;
 use crate::{
     Formula, Interval, Mass, Modes, Position, Region, Result, Support, Tails, Tangent, Univariate, check,
 };
 
 /// Density ∝ e^(−rate·x) for x ≥ 0.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Exponential {
     rate: f64,
 }
 
+printed!(Exponential { rate });
+
 impl Exponential {
-    /// Tells this family in a [`Formula`].
+    /// What identifies this family in a [`Formula`].
     pub const SIGNATURE: &Signature = &Signature::new("exponential", Form::Shape).labelled(&["rate"]);
 
-    /// Fails unless the rate is positive.
+    /// The exponential with this **rate**, which is the reciprocal of the mean.
+    ///
+    /// # Errors
+    /// Unless the rate is positive and finite.
     pub fn new(rate: f64) -> Result<Self> {
         Ok(Self { rate: check::positive("the rate", rate)? })
     }
 
-    pub(super) fn rate(&self) -> f64 {
+    /// The rate.
+    pub fn rate(&self) -> f64 {
         self.rate
     }
 
@@ -71,7 +77,7 @@ impl Univariate for Exponential {
     }
 
     fn landmarks(&self) -> Vec<f64> {
-        landmarks::from_scores(|z| z.abs() * (0.5 + z.abs() / 2.0) / self.rate)
+        exponential_landmarks(self.rate)
     }
 
     fn formula(&self) -> Option<Formula> {

@@ -1,14 +1,24 @@
 use std::sync::OnceLock;
 
-use super::density_from_tangent;
+use super::{NARROW_SHAPE, density_from_tangent};
+use crate::doubles::TINY;
 use crate::formula::{Form, Signature};
 use crate::numeric::special::{LN_SQRT_2PI, fall_from_mode, gamma_tails, ln_gamma, stirling_error, times_ln};
 use crate::numeric::{landmarks, local};
 use crate::pearson::{Expansion, Kernel, Pearson, Profile, Ratio, tuned};
+use crate::univariate::printed;
 use crate::{Formula, Modes, Position, Result, Support, Tails, Tangent, Univariate, check};
 
 /// Density ∝ x^(shape − 1) e^(−rate·x) for x > 0.
-#[derive(Debug, Clone)]
+///
+/// ```
+/// # use credint_core::{Gamma, Univariate};
+/// let rate = Gamma::new(6.0, 2.0)?;
+/// assert_eq!(rate.mean()?, Some(3.0));
+/// assert_eq!(rate.to_string(), "gamma(6, rate=2)");
+/// # Ok::<(), credint_core::Error>(())
+/// ```
+#[derive(Clone)]
 pub struct Gamma {
     shape: f64,
     rate: f64,
@@ -16,11 +26,16 @@ pub struct Gamma {
     ln_constant: OnceLock<f64>,
 }
 
+printed!(Gamma { shape, rate });
+
 impl Gamma {
-    /// Tells this family in a [`Formula`].
+    /// What identifies this family in a [`Formula`].
     pub const SIGNATURE: &Signature = &Signature::new("gamma", Form::Shape).labelled(&["", "rate"]);
 
-    /// Takes the **rate**, not the scale. Fails unless both are positive and the shape is at most 1e15.
+    /// The gamma with this shape and **rate**, which is the reciprocal of the scale.
+    ///
+    /// # Errors
+    /// Unless both are positive and the shape is at most 1e15.
     pub fn new(shape: f64, rate: f64) -> Result<Self> {
         Ok(Self::unchecked(check::shape("the shape", shape)?, check::positive("the rate", rate)?))
     }
@@ -50,13 +65,14 @@ impl Univariate for Gamma {
 
     #[inline]
     fn tangent(&self, x: Position) -> Tangent {
-        let (y, power) = (x * self.rate, self.shape - 1.0);
+        let y = x * self.rate;
+        let power = self.shape - 1.0;
         if x.get() < 0.0 || y.get() == f64::INFINITY {
             return Tangent::OUTSIDE;
         }
         if power < 1.0 {
             let constant = *self.ln_constant.get_or_init(|| self.rate.ln() - ln_gamma(self.shape));
-            let ln_y = if y.get() > 1e-300 { y.ln() } else { x.ln() + self.rate.ln() };
+            let ln_y = if y.get() > TINY { y.ln() } else { x.ln() + self.rate.ln() };
             let slope = if power == 0.0 { 0.0 } else { power / x.get() } - self.rate;
             return Tangent { ln_density: constant + times_ln(power, ln_y) - y.get(), slope };
         }
@@ -75,12 +91,13 @@ impl Univariate for Gamma {
         let y = x * self.rate;
         if x.get() <= 0.0 {
             return Tails::BEFORE;
-        } else if y.get() < 1e-300 {
+        } else if y.get() < TINY {
+            // The product underflows long before a tiny shape's tail does, which is a plain power there.
             let ln_below = self.shape * (x.ln() + self.rate.ln()) - ln_gamma(self.shape + 1.0);
             return Tails { below: ln_below.exp(), above: -ln_below.exp_m1() };
         }
         let tails = gamma_tails(self.shape, y.get());
-        if self.shape > 100.0 {
+        if self.shape > NARROW_SHAPE {
             local::shifted(tails, y.rest() / self.rate, || self.ln_density_at(x))
         } else {
             tails

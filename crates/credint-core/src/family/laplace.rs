@@ -2,26 +2,42 @@ use super::{Exponential, density_from_tangent, quantiles_in_closed_form};
 use crate::formula::{Form, Signature};
 use crate::numeric::invert::Tail;
 use crate::numeric::landmarks;
+use crate::univariate::printed;
 use crate::{
     Formula, Interval, Mass, Modes, Position, Region, Result, Support, Tails, Tangent, Univariate, check,
 };
 
 /// Density ∝ e^(−|x − location| / scale).
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Laplace {
     location: f64,
     scale: f64,
     distance: Exponential,
 }
 
+printed!(Laplace { location, scale });
+
 impl Laplace {
-    /// Tells this family in a [`Formula`].
+    /// What identifies this family in a [`Formula`].
     pub const SIGNATURE: &Signature = &Signature::new("laplace", Form::LocationScale);
 
-    /// Fails unless the scale is positive.
+    /// The Laplace distribution with this centre and scale.
+    ///
+    /// # Errors
+    /// Unless the location is finite and the scale is positive.
     pub fn new(location: f64, scale: f64) -> Result<Self> {
         let distance = Exponential::new(1.0 / check::positive("the scale", scale)?)?;
         Ok(Self { location: check::finite("the location", location)?, scale, distance })
+    }
+
+    /// The centre.
+    pub fn location(&self) -> f64 {
+        self.location
+    }
+
+    /// The mean distance from the centre.
+    pub fn scale(&self) -> f64 {
+        self.scale
     }
 
     fn at_tail(&self, tail: Tail) -> f64 {

@@ -3,23 +3,36 @@ use crate::formula::{Form, Signature};
 use crate::numeric::invert::Tail;
 use crate::numeric::landmarks;
 use crate::numeric::special::{LN_SQRT_2PI, normal_tails};
+use crate::univariate::printed;
 use crate::{
     Formula, Interval, Mass, Modes, Position, Region, Result, Support, Tails, Tangent, Univariate, check,
 };
 
 /// Density ∝ e^(−z²/2) with z = (x − mean) / sd.
-#[derive(Debug, Clone, Copy, PartialEq)]
+///
+/// ```
+/// # use credint_core::{Mass, Normal, Univariate};
+/// let interval = Normal::new(100.0, 15.0)?.equal_tailed(Mass::P95)?;
+/// assert_eq!(format!("{interval:.1}"), "[70.6, 129.4]");
+/// # Ok::<(), credint_core::Error>(())
+/// ```
+#[derive(Clone, Copy, PartialEq)]
 pub struct Normal {
     mean: f64,
     sd: f64,
     ln_peak: f64,
 }
 
+printed!(Normal { location, scale });
+
 impl Normal {
-    /// Tells this family in a [`Formula`].
+    /// What identifies this family in a [`Formula`].
     pub const SIGNATURE: &Signature = &Signature::new("normal", Form::LocationScale);
 
-    /// Takes the **standard deviation**, which must be positive.
+    /// The normal with this mean and **standard deviation**.
+    ///
+    /// # Errors
+    /// Unless the mean is finite and the sd is positive.
     pub fn new(mean: f64, sd: f64) -> Result<Self> {
         Ok(Self {
             mean: check::finite("the mean", mean)?,

@@ -1,24 +1,31 @@
 use super::{Exponential, density_from_tangent, quantiles_in_closed_form};
+use crate::doubles::LN_HUGE;
 use crate::formula::{Form, Signature};
 use crate::numeric::invert::Tail;
 use crate::numeric::landmarks;
+use crate::univariate::printed;
 use crate::{
     Formula, Interval, Mass, Modes, Position, Region, Result, Support, Tails, Tangent, Univariate, check,
 };
 
 /// Density ∝ x^(−shape − 1) for x ≥ scale.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Pareto {
     /// The distribution of ln(x / scale).
     ln_ratio: Exponential,
     scale: f64,
 }
 
+printed!(Pareto { shape, scale });
+
 impl Pareto {
-    /// Tells this family in a [`Formula`].
+    /// What identifies this family in a [`Formula`].
     pub const SIGNATURE: &Signature = &Signature::new("pareto", Form::Shape).labelled(&["", "scale"]);
 
-    /// Fails unless both are positive.
+    /// The Pareto distribution with this shape, whose least value is `scale`.
+    ///
+    /// # Errors
+    /// Unless both are positive and the shape is at most 1e15.
     pub fn new(shape: f64, scale: f64) -> Result<Self> {
         Ok(Self {
             ln_ratio: Exponential::new(check::shape("the shape", shape)?)?,
@@ -37,7 +44,7 @@ impl Pareto {
     }
 
     fn at_ln_ratio(&self, ln_ratio: f64) -> f64 {
-        if ln_ratio < 700.0 {
+        if ln_ratio < LN_HUGE {
             self.scale + self.scale * ln_ratio.exp_m1()
         } else {
             (self.scale.ln() + ln_ratio).exp()

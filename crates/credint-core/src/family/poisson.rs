@@ -1,28 +1,50 @@
 use super::{Gamma, count_landmarks, count_methods};
 use crate::formula::{Form, Signature};
 use crate::hpd::OnePeak;
+use crate::univariate::printed;
 use crate::{Formula, Result, Support, Tails, Univariate, check};
 
 /// P(k) ∝ meanᵏ / k!.
-#[derive(Debug, Clone, Copy, PartialEq)]
+///
+/// ```
+/// # use credint_core::{Mass, Poisson, Univariate};
+/// // A count's region holds at least the mass that is asked for.
+/// let region = Poisson::new(3.5)?.hpd(Mass::new(0.8)?)?;
+/// assert_eq!(region.to_string(), "[1, 5]");
+/// assert!(region.mass() > 0.82);
+/// # Ok::<(), credint_core::Error>(())
+/// ```
+#[derive(Clone, Copy, PartialEq)]
 pub struct Poisson {
     mean: f64,
 }
 
+printed!(Poisson { lambda });
+
 impl Poisson {
-    /// Tells this family in a [`Formula`].
+    /// What identifies this family in a [`Formula`].
     pub const SIGNATURE: &Signature = &Signature::new("poisson", Form::Shape);
 
-    /// Fails unless the mean is from 0 to 1e15.
+    /// The Poisson with this mean.
+    ///
+    /// # Errors
+    /// Unless the mean is from 0 to 1e15.
     pub fn new(mean: f64) -> Result<Self> {
-        Ok(Self {
-            mean: check::that(
-                (0.0..=check::LARGEST_SHAPE).contains(&mean),
-                "the mean",
-                mean,
-                "from 0 to 1e15",
-            )?,
-        })
+        check::that((0.0..=check::LARGEST_SHAPE).contains(&mean), "the mean", mean, "from 0 to 1e15")?;
+        Ok(Self { mean })
+    }
+
+    /// The parameter, which is both the mean and the variance.
+    pub fn lambda(&self) -> f64 {
+        self.mean
+    }
+
+    fn count_mean(&self) -> f64 {
+        self.mean
+    }
+
+    fn count_variance(&self) -> f64 {
+        self.mean
     }
 
     fn ln_probability(&self, k: f64) -> f64 {
@@ -49,14 +71,6 @@ impl Univariate for Poisson {
 
     fn support(&self) -> Support {
         Support::integer(0.0, if self.mean == 0.0 { 0.0 } else { f64::INFINITY })
-    }
-
-    fn mean(&self) -> Result<Option<f64>> {
-        Ok(Some(self.mean))
-    }
-
-    fn sd(&self) -> Result<Option<f64>> {
-        Ok(Some(self.mean.sqrt()))
     }
 
     fn landmarks(&self) -> Vec<f64> {

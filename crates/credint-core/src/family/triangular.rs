@@ -1,29 +1,46 @@
-use super::{density_from_tangent, quantiles_in_closed_form};
+use super::{check_ends, density_from_tangent, even_landmarks, quantiles_in_closed_form};
 use crate::formula::{Form, Signature};
 use crate::numeric::invert::Tail;
-use crate::numeric::landmarks;
+use crate::univariate::printed;
 use crate::{Formula, Position, Result, Support, Tails, Tangent, Univariate, check};
 
 /// A density that rises in a straight line from `lower` to `mode`, and falls in one to `upper`.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Triangular {
     lower: f64,
     mode: f64,
     upper: f64,
 }
 
+printed!(Triangular { lower, mode, upper });
+
 impl Triangular {
-    /// Tells this family in a [`Formula`].
+    /// What identifies this family in a [`Formula`].
     pub const SIGNATURE: &Signature = &Signature::new("triangular", Form::Bounds);
 
-    /// Fails unless the ends are finite and in order. The mode may be at either of them.
+    /// The triangle with these ends and this peak, which may be at either end.
+    ///
+    /// # Errors
+    /// Unless the ends are finite and in order, with the mode from one to the other.
     pub fn new(lower: f64, mode: f64, upper: f64) -> Result<Self> {
-        check::finite("the lower end", lower)?;
-        check::finite("the upper end", upper)?;
-        check::that(upper > lower, "the upper end", upper, "above the lower end")?;
-        check::positive("the width", upper - lower)?;
+        check_ends(lower, upper)?;
         check::that((lower..=upper).contains(&mode), "the mode", mode, "from the lower end to the upper")?;
         Ok(Self { lower, mode, upper })
+    }
+
+    /// The least value.
+    pub fn lower(&self) -> f64 {
+        self.lower
+    }
+
+    /// The peak.
+    pub fn mode(&self) -> f64 {
+        self.mode
+    }
+
+    /// The greatest value.
+    pub fn upper(&self) -> f64 {
+        self.upper
     }
 
     fn width(&self) -> f64 {
@@ -44,9 +61,8 @@ impl Triangular {
 
     fn at_tail(&self, tail: Tail) -> f64 {
         // How far from an end, as a share of the width, a tail of size p reaches.
-        let reach = |p: f64, near: f64, far: f64| match p <= near {
-            true => (p * near).sqrt(),
-            false => (near + p * far) / (1.0 + ((1.0 - p) * far).sqrt()),
+        let reach = |p: f64, near: f64, far: f64| {
+            if p <= near { (p * near).sqrt() } else { (near + p * far) / (1.0 + ((1.0 - p) * far).sqrt()) }
         };
         let Tails { below, above } = self.sides();
         match tail {
@@ -98,11 +114,11 @@ impl Univariate for Triangular {
     }
 
     fn landmarks(&self) -> Vec<f64> {
-        landmarks::tidy((1..14).map(|i| self.at_tail(Tail::Below(f64::from(i) / 14.0))).collect())
+        even_landmarks(|tail| self.at_tail(tail))
     }
 
     fn breaks(&self) -> Vec<f64> {
-        Vec::from_iter(Some(self.mode).filter(|&mode| self.lower < mode && mode < self.upper))
+        if self.support().surrounds(self.mode) { vec![self.mode] } else { Vec::new() }
     }
 
     fn formula(&self) -> Option<Formula> {

@@ -1,30 +1,39 @@
-use super::{density_from_tangent, quantiles_in_closed_form};
+use super::{check_ends, density_from_tangent, even_landmarks, quantiles_in_closed_form};
 use crate::formula::{Form, Signature};
 use crate::numeric::invert::Tail;
-use crate::{Formula, Position, Result, Support, Tails, Tangent, Univariate, check};
+use crate::univariate::printed;
+use crate::{Formula, Position, Result, Support, Tails, Tangent, Univariate};
 
 /// A constant density from `lower` to `upper`.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Uniform {
     lower: f64,
     upper: f64,
 }
 
+printed!(Uniform { lower, upper });
+
 impl Uniform {
-    /// Tells this family in a [`Formula`].
+    /// What identifies this family in a [`Formula`].
     pub const SIGNATURE: &Signature = &Signature::new("uniform", Form::Bounds);
 
-    /// Fails unless both ends are finite and in order.
+    /// The uniform distribution between two ends.
+    ///
+    /// # Errors
+    /// Unless both are finite and in order.
     pub fn new(lower: f64, upper: f64) -> Result<Self> {
-        check::finite("the lower end", lower)?;
-        check::that(
-            check::finite("the upper end", upper)? > lower,
-            "the upper end",
-            upper,
-            "above the lower end",
-        )?;
-        check::positive("the width", upper - lower)?;
+        check_ends(lower, upper)?;
         Ok(Self { lower, upper })
+    }
+
+    /// The least value.
+    pub fn lower(&self) -> f64 {
+        self.lower
+    }
+
+    /// The greatest value.
+    pub fn upper(&self) -> f64 {
+        self.upper
     }
 
     fn width(&self) -> f64 {
@@ -69,9 +78,7 @@ impl Univariate for Uniform {
     }
 
     fn landmarks(&self) -> Vec<f64> {
-        crate::numeric::landmarks::tidy(
-            (1..14).map(|i| self.at_tail(Tail::Below(f64::from(i) / 14.0))).collect(),
-        )
+        even_landmarks(|tail| self.at_tail(tail))
     }
 
     fn formula(&self) -> Option<Formula> {

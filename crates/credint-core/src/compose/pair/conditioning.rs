@@ -1,7 +1,8 @@
 //! The density and tails of a combination at one point, by conditioning on the right operand.
 
 use super::operand::Operand;
-use super::{Operation, Pair};
+use super::operands::Pair;
+use super::operation::Operation;
 use crate::numeric::{Cell, Mesh, NODES, Nodes, integrate_stretches, landmarks};
 use crate::{Position, Result, SharedUnivariate, Tails, Univariate};
 
@@ -9,7 +10,6 @@ use crate::{Position, Result, SharedUnivariate, Tails, Univariate};
 const TOTAL_TOLERANCE: f64 = 1e-9;
 /// Marks are doubles, so they cannot resolve a peak that is narrower than this share of its position.
 const NARROW: f64 = 1e-6;
-
 /// A count whose log probability is below this adds nothing to a sum, and may lie beyond where one can reach.
 const LN_UNDERFLOW: f64 = -750.0;
 
@@ -29,6 +29,14 @@ enum Variable {
     Right,
 }
 
+/// A range of the right operand that is integrated in the left one's variable.
+#[derive(Clone, Copy)]
+struct Window {
+    start: Position,
+    end: Position,
+}
+
+/// The shapes of both operands, which say where an integral over one of them needs care.
 pub(super) struct Conditioning {
     pub left: Operand,
     pub right: Operand,
@@ -61,7 +69,7 @@ impl Conditioning {
         };
         match self.average(pair, &pair.right, z, term) {
             Ok([below, above]) if (below + above - 1.0).abs() <= TOTAL_TOLERANCE => {
-                Tails { below: below / (below + above), above: above / (below + above) }
+                Tails { below, above }.normalised()
             }
             _ => Tails::UNKNOWN,
         }
@@ -76,22 +84,44 @@ impl Conditioning {
         f: impl Fn(Node) -> [f64; N],
     ) -> Result<[f64; N]> {
         let operation = pair.operation;
-        let at = |left: Position, right: Position, ln_weight: f64| match operation.stretch(right) {
-            stretch if stretch.is_normal() && ln_weight > f64::NEG_INFINITY => {
-                f(Node { left, stretch, ln_weight })
-            }
-            _ => [0.0; N],
+        let term = |left: Position, right: Position, ln_weight: f64| {
+            let stretch = operation.stretch(right);
+            let counts = stretch.is_normal() && ln_weight > f64::NEG_INFINITY;
+            if counts { f(Node { left, stretch, ln_weight }) } else { [0.0; N] }
         };
-        let mut sums = [0.0; N];
-        if !pair.right.support().is_continuous() {
-            let images = self.left.marks.iter().map(|&x| operation.right_for(z, x.into()).get());
-            let kinks: Vec<f64> =
-                images.filter(|k| pair.right.ln_density(k.floor()) > LN_UNDERFLOW).collect();
-            for (i, sum) in sums.iter_mut().enumerate() {
-                *sum = pair.right.expect(&|right| at(operation.left_for(z, right), right, 0.0)[i], &kinks)?;
-            }
-            return Ok(sums);
+        if pair.right.support().is_continuous() {
+            self.integrate(pair, z, |left, right, ln_step| {
+                term(left, right, weight.ln_density_at(right) + ln_step)
+            })
+        } else {
+            self.sum(pair, z, |right| term(operation.left_for(z, right), right, 0.0))
         }
+    }
+
+    /// The expectation of `f` over a right operand that is a count.
+    fn sum<const N: usize>(
+        &self,
+        pair: &Pair,
+        z: Position,
+        f: impl Fn(Position) -> [f64; N],
+    ) -> Result<[f64; N]> {
+        let images = self.left.marks.iter().map(|&x| pair.operation.right_for(z, x.into()).get());
+        let kinks: Vec<f64> = images.filter(|k| pair.right.ln_density(k.floor()) > LN_UNDERFLOW).collect();
+        let mut sums = [0.0; N];
+        for (i, sum) in sums.iter_mut().enumerate() {
+            *sum = pair.right.expect(&|right| f(right)[i], &kinks)?;
+        }
+        Ok(sums)
+    }
+
+    /// The integral over the operands that give `z`, of `f(left, right, the log of the measure in right)`.
+    fn integrate<const N: usize>(
+        &self,
+        pair: &Pair,
+        z: Position,
+        f: impl Fn(Position, Position, f64) -> [f64; N],
+    ) -> Result<[f64; N]> {
+        let operation = pair.operation;
         let (variables, stretches): (Vec<Variable>, Vec<Vec<Cell>>) =
             self.stretches(pair, z).into_iter().unzip();
         let mut integrand = |nodes: &Nodes, values: &mut [[f64; NODES]]| {
@@ -104,17 +134,20 @@ impl Conditioning {
                         (x, right, ln_step + (right / x).get().abs().ln())
                     }
                 };
-                let terms = at(left, right, weight.ln_density_at(right) + ln_step);
-                values.iter_mut().zip(terms).for_each(|(row, term)| row[i] = term);
+                for (row, term) in values.iter_mut().zip(f(left, right, ln_step)) {
+                    row[i] = term;
+                }
             }
         };
+        let mut sums = [0.0; N];
         sums.copy_from_slice(&integrate_stretches(&stretches, N, &mut integrand)?);
         Ok(sums)
     }
 
     /// The left operand's features that only its own variable resolves: its poles, and its peak where that is narrow.
     fn delicate(&self, operation: Operation, z: Position) -> Vec<f64> {
-        let [first, third] = self.left.quartiles.map(|x| operation.right_for(z, x.into()));
+        let [first, third] =
+            [self.left.lower_quartile, self.left.upper_quartile].map(|x| operation.right_for(z, x.into()));
         let is_narrow = third.minus(first).abs() < NARROW * first.get().abs();
         let poles = self.left.edges.iter().filter(|edge| edge.is_pole()).map(|edge| edge.x);
         let is_at_pole = poles.clone().any(|pole| (self.left.median - pole).abs() <= self.left.width());
@@ -122,20 +155,20 @@ impl Conditioning {
     }
 
     /// The ranges of the right operand, ascending, that lie nearer to those features than to any of its own.
-    fn windows(&self, pair: &Pair, centres: impl Iterator<Item = Position>) -> Vec<(Position, Position)> {
+    fn windows(&self, pair: &Pair, centres: impl Iterator<Item = Position>) -> Vec<Window> {
         let zero = (!pair.operation.is_additive()).then_some(0.0);
         let own = self.right.edges.iter().map(|edge| edge.x).chain([self.right.median]).chain(zero);
         let window = |centre: Position| {
             let radius = own.clone().map(|x| centre.minus(x).abs()).fold(f64::INFINITY, f64::min) / 2.0;
             (radius > 0.0 && radius.is_finite() && pair.right.support().holds(centre))
-                .then(|| (centre - radius, centre + radius))
+                .then(|| Window { start: centre - radius, end: centre + radius })
         };
-        let mut windows: Vec<(Position, Position)> = centres.filter_map(window).collect();
-        windows.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let mut windows: Vec<Window> = centres.filter_map(window).collect();
+        windows.sort_by(|a, b| a.start.total_cmp(&b.start));
         windows.dedup_by(|next, kept| {
-            let overlaps = next.0 <= kept.1;
-            if overlaps && next.1 > kept.1 {
-                kept.1 = next.1;
+            let overlaps = next.start <= kept.end;
+            if overlaps && next.end > kept.end {
+                kept.end = next.end;
             }
             overlaps
         });
@@ -144,7 +177,8 @@ impl Conditioning {
 
     /// The cells of the whole integral. Each pole is met in its own operand's variable, in which it is a plain double.
     fn stretches(&self, pair: &Pair, z: Position) -> Vec<(Variable, Vec<Cell>)> {
-        let (operation, support) = (pair.operation, pair.right.support());
+        let operation = pair.operation;
+        let support = pair.right.support();
         let to_right = |x: f64| operation.right_for(z, x.into());
         let to_left = |y: Position| operation.left_for(z, y);
         let delicate = self.delicate(operation, z);
@@ -167,7 +201,7 @@ impl Conditioning {
         });
         let mut stretches = Vec::new();
         let mut reached = Position::from(support.lower);
-        for (start, end) in self.windows(pair, delicate.iter().map(|&x| to_right(x))) {
+        for Window { start, end } in self.windows(pair, delicate.iter().map(|&x| to_right(x))) {
             let (a, b) = (to_left(start), to_left(end));
             stretches.push((Variable::Right, in_right.cells(reached, start)));
             stretches.push((Variable::Left, if a < b { in_left.cells(a, b) } else { in_left.cells(b, a) }));
@@ -180,19 +214,19 @@ impl Conditioning {
     /// Where the result must be looked at: the wider operand's shape shows around each peak of the other, and each
     /// one's shape around every edge of the other.
     pub fn marks(&self, pair: &Pair) -> Result<Vec<f64>> {
+        let operation = pair.operation;
+        // In a product or a ratio, it is the relative widths that add.
         let width =
-            |of: &Operand| of.width() / if pair.operation.is_additive() { 1.0 } else { of.median.abs() };
+            |of: &Operand| if operation.is_additive() { of.width() } else { of.width() / of.median.abs() };
         let is_left_wider = width(&self.left) >= width(&self.right);
-        let (operation, mut sets) = (pair.operation, Vec::new());
+        let mut sets = Vec::new();
         for right in anchors(&self.right, &pair.right, operation, is_left_wider)? {
-            sets.push(landmarks::tidy(
-                self.left.marks.iter().map(|&left| operation.apply(left, right)).collect(),
-            ));
+            let images = self.left.marks.iter().map(|&left| operation.apply(left, right));
+            sets.push(landmarks::tidy(images.collect()));
         }
         for left in anchors(&self.left, &pair.left, operation, !is_left_wider)? {
-            sets.push(landmarks::tidy(
-                self.right.marks.iter().map(|&right| operation.apply(left, right)).collect(),
-            ));
+            let images = self.right.marks.iter().map(|&right| operation.apply(left, right));
+            sets.push(landmarks::tidy(images.collect()));
         }
         Ok(landmarks::pool(sets.into_iter().filter(|set| set.len() > 1)))
     }
@@ -210,8 +244,8 @@ fn anchors(
         anchors.extend(distribution.modes()?.all);
         anchors.push(operand.median);
         // A factor that changes sign mirrors the other's shape.
-        if operand.quartiles[0] * operand.quartiles[1] <= 0.0 && !operation.is_additive() {
-            anchors.extend(operand.quartiles);
+        if operand.lower_quartile * operand.upper_quartile <= 0.0 && !operation.is_additive() {
+            anchors.extend([operand.lower_quartile, operand.upper_quartile]);
         }
     }
     Ok(anchors)

@@ -4,8 +4,10 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use super::operand::Operand;
-use super::{Operation, Pair, from_operands, likely_values};
+use super::operands::{Pair, from_operands, likely_values};
+use super::operation::Operation;
 use crate::compose::Affine;
+use crate::doubles::FEW_ROUNDINGS;
 use crate::numeric::{Mesh, Table, landmarks};
 use crate::univariate::{cached_landscape, quantiles_from_landmarks};
 use crate::{Error, Position, Result, SharedUnivariate, Support, Tails, Tangent, Univariate, hpd};
@@ -16,8 +18,9 @@ const MOST_COPIES: usize = 20_000;
 const MOST_OVERLAPS: usize = 1_000_000;
 /// Where a copy fades out smoothly, it adds nothing to the density beyond its tail of this size.
 const LEFT_OUT: f64 = 1e-100;
-/// A copy's tails of this size add nothing to a probability above the second.
+/// A copy's bulk leaves out tails of this size.
 const BEYOND_THE_BULK: f64 = 1e-30;
+/// Those tails are lost in the rounding of a probability of at least this.
 const SIZEABLE: f64 = 1e-14;
 /// A tail that reaches this many times the density's width is a power law, and is followed to its end.
 const HEAVY: f64 = 1e6;
@@ -29,7 +32,7 @@ struct Term {
     weight: f64,
     ln_weight: f64,
     distribution: Affine,
-    bulk: (f64, f64),
+    bulk: Span,
     /// Every copy up to this one ends by here.
     ended_by: f64,
     /// Every copy from this one on starts after here.
@@ -50,21 +53,36 @@ pub(super) struct Copies {
     landscape: hpd::Cache,
 }
 
-/// Where a density starts and ends, but for smooth and light tails of this size.
-fn reach(distribution: &SharedUnivariate, shape: &Operand, tail: f64) -> [f64; 2] {
-    let support = distribution.support();
-    let is_rough = |end: f64| shape.rough_edges().any(|edge| edge == end);
-    let is_light = |x: &f64| (x - shape.median).abs() < HEAVY * shape.width();
-    [(support.lower, distribution.quantile(tail)), (support.upper, distribution.upper_quantile(tail))]
-        .map(|(end, quantile)| quantile.ok().filter(|x| is_light(x) && !is_rough(end)).unwrap_or(end))
+/// Where a density starts and ends.
+#[derive(Clone, Copy)]
+struct Span {
+    start: f64,
+    end: f64,
 }
 
-/// A range of the density in the copy for this `value`, widened to cover the rounding of its ends.
-fn image(range: [f64; 2], operation: Operation, value: f64) -> (f64, f64) {
-    let [a, b] = range.map(|x| operation.apply(x, value));
-    let margin = |x: f64| 4.0 * f64::EPSILON * (x.abs() + value.abs()).min(f64::MAX);
-    let (least, most) = (a.min(b), a.max(b));
-    (least - margin(least), most + margin(most))
+impl Span {
+    /// A density's support, without smooth and light tails of this size.
+    fn of(distribution: &SharedUnivariate, shape: &Operand, tail: f64) -> Self {
+        let support = distribution.support();
+        let is_rough = |bound: f64| shape.rough_edges().any(|edge| edge == bound);
+        let is_light = |x: f64| (x - shape.median).abs() < HEAVY * shape.width();
+        let trimmed = |bound: f64, quantile: Result<f64>| match quantile {
+            Ok(x) if is_light(x) && !is_rough(bound) => x,
+            _ => bound,
+        };
+        Self {
+            start: trimmed(support.lower, distribution.quantile(tail)),
+            end: trimmed(support.upper, distribution.upper_quantile(tail)),
+        }
+    }
+
+    /// The same in the copy for this `value`, widened to cover the rounding of its ends.
+    fn image(self, operation: Operation, value: f64) -> Self {
+        let (a, b) = (operation.apply(self.start, value), operation.apply(self.end, value));
+        let (least, most) = (a.min(b), a.max(b));
+        let margin = |x: f64| FEW_ROUNDINGS * (x.abs() + value.abs()).min(f64::MAX);
+        Self { start: least - margin(least), end: most + margin(most) }
+    }
 }
 
 impl Copies {
@@ -76,23 +94,17 @@ impl Copies {
         if values.len() > MOST_COPIES {
             return Err(Error::NeedsDraws);
         }
-        let (reach, bulk) =
-            (reach(&pair.left, density, LEFT_OUT), reach(&pair.left, density, BEYOND_THE_BULK));
+        let reach = Span::of(&pair.left, density, LEFT_OUT);
+        let bulk = Span::of(&pair.left, density, BEYOND_THE_BULK);
         let copy = |(value, weight): (f64, f64)| {
-            let (scale, shift) = match operation.is_additive() {
-                true => (1.0, operation.apply(0.0, value)),
-                false => (operation.apply(1.0, value), 0.0),
+            let distribution = if operation.is_additive() {
+                Affine::of_shared(density.quick().clone(), 1.0, operation.apply(0.0, value))?
+            } else {
+                Affine::of_shared(density.quick().clone(), operation.apply(1.0, value), 0.0)?
             };
-            let (starts_after, ended_by) = image(reach, operation, value);
-            let distribution = Affine::of_shared(density.quick().clone(), scale, shift)?;
-            Ok(Term {
-                weight,
-                ln_weight: weight.ln(),
-                distribution,
-                bulk: image(bulk, operation, value),
-                starts_after,
-                ended_by,
-            })
+            let Span { start: starts_after, end: ended_by } = reach.image(operation, value);
+            let bulk = bulk.image(operation, value);
+            Ok(Term { weight, ln_weight: weight.ln(), distribution, bulk, starts_after, ended_by })
         };
         let mut copies: Vec<Term> = values.into_iter().map(copy).collect::<Result<_>>()?;
         copies.sort_by(|a, b| {
@@ -109,17 +121,14 @@ impl Copies {
     fn of(pair: Pair, copies: Vec<Term>, is_smooth: bool) -> Self {
         let supports = copies.iter().map(|copy| copy.distribution.support());
         let ends = supports.flat_map(|support| [support.lower, support.upper]);
-        let support = Support::continuous(
-            ends.clone().fold(f64::INFINITY, f64::min),
-            ends.clone().fold(f64::NEG_INFINITY, f64::max),
-        );
+        let support = Support::covering(ends.clone());
         let edges =
             copies.iter().flat_map(|copy| copy.distribution.breaks()).chain(ends).filter(|_| !is_smooth);
         let weights: Vec<f64> = copies.iter().map(|copy| copy.weight).collect();
         Self {
             weights: Tails::between_masses(&weights),
             support,
-            breaks: landmarks::tidy(edges.filter(|&x| support.lower < x && x < support.upper).collect()),
+            breaks: landmarks::tidy(edges.filter(|&x| support.surrounds(x)).collect()),
             landmarks: landmarks::pool(copies.iter().map(|copy| copy.distribution.landmarks())),
             pair,
             copies,
@@ -128,6 +137,7 @@ impl Copies {
         }
     }
 
+    /// How many copies overlap in the middle of the mass.
     fn typical_overlap(&self) -> usize {
         self.landmarks
             .get(self.landmarks.len() / 2)
@@ -141,12 +151,20 @@ impl Copies {
             above: self.weights[overlapping.end].above,
         };
         for copy in &self.copies[overlapping] {
-            let tails = tails_of(copy);
-            sum.below += copy.weight * tails.below;
-            sum.above += copy.weight * tails.above;
+            sum.add_weighted(copy.weight, tails_of(copy));
         }
-        let total = sum.below + sum.above;
-        Tails { below: sum.below / total, above: sum.above / total }
+        sum.normalised()
+    }
+
+    /// None where the sum is as quick, or cannot be tabulated.
+    fn tabulate(&self) -> Option<Table> {
+        if self.typical_overlap() <= MOST_SUMMED {
+            return None;
+        }
+        let breaks = self.breaks.iter().map(|&x| x.into());
+        let mesh =
+            Mesh::new(self.support.lower, self.support.upper, breaks, landmarks::sparse(&self.landmarks));
+        Table::new(&mesh.graded(), &|z| self.tangent(z).ln_density).ok()
     }
 
     /// The copies that may have a density at `z`. Those before lie wholly below it, and those after wholly above.
@@ -180,15 +198,10 @@ impl Univariate for Copies {
 
     /// From the table where there is one, which agrees with the sum to about 1e-11.
     fn ln_density_at(&self, z: Position) -> f64 {
-        let tabulate = || {
-            let breaks = self.breaks.iter().map(|&x| x.into());
-            let mesh =
-                Mesh::new(self.support.lower, self.support.upper, breaks, landmarks::sparse(&self.landmarks));
-            Table::new(&mesh.graded(), &|z| self.tangent(z).ln_density).ok()
-        };
-        let table =
-            self.table.get_or_init(|| (self.typical_overlap() > MOST_SUMMED).then(tabulate).flatten());
-        table.as_ref().map_or_else(|| self.tangent(z), |table| table.tangent(z)).ln_density
+        match self.table.get_or_init(|| self.tabulate()) {
+            Some(table) => table.tangent(z).ln_density,
+            None => self.tangent(z).ln_density,
+        }
     }
 
     fn tangent(&self, z: Position) -> Tangent {
@@ -198,11 +211,11 @@ impl Univariate for Copies {
 
     fn tails(&self, z: Position) -> Tails {
         let of_bulks = self.sum_of_tails(z, |copy| match copy.bulk {
-            (start, _) if z.get() < start => Tails::BEFORE,
-            (_, end) if z.get() > end => Tails::AFTER,
+            bulk if z.get() < bulk.start => Tails::BEFORE,
+            bulk if z.get() > bulk.end => Tails::AFTER,
             _ => copy.distribution.tails(z),
         });
-        if of_bulks.below.min(of_bulks.above) >= SIZEABLE {
+        if of_bulks.least() >= SIZEABLE {
             return of_bulks;
         }
         self.sum_of_tails(z, |copy| copy.distribution.tails(z))

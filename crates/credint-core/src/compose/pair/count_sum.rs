@@ -3,7 +3,8 @@
 use std::sync::OnceLock;
 
 use super::conditioning::Conditioning;
-use super::{Operation, Pair, from_operands};
+use super::operands::{Pair, from_operands};
+use super::operation::Operation;
 use crate::compose::atoms::list_within;
 use crate::numeric::landmarks;
 use crate::univariate::{cached_landscape, in_doubles, quantiles_from_landmarks};
@@ -18,6 +19,7 @@ const MOST_LISTED: usize = 12_000;
 
 /// The probabilities of every likely value at once, which for short operands is far quicker than a sum for each.
 struct Listed {
+    /// The value that the first mass belongs to.
     first: f64,
     masses: Vec<f64>,
     /// Before each value, and after the last.
@@ -33,9 +35,12 @@ impl Listed {
         }
         let mut masses = vec![0.0; lefts.len() + rights.len() - 1];
         for (offset, (_, left)) in lefts.iter().enumerate() {
-            masses[offset..].iter_mut().zip(&rights).for_each(|(mass, (_, right))| *mass += left * right);
+            for (mass, (_, right)) in masses[offset..].iter_mut().zip(&rights) {
+                *mass += left * right;
+            }
         }
-        let first = pair.operation.apply(lefts[0].0, rights[0].0);
+        let ((first_left, _), (first_right, _)) = (lefts[0], rights[0]);
+        let first = pair.operation.apply(first_left, first_right);
         Some(Self { first, tails: Tails::between_masses(&masses), masses })
     }
 
@@ -48,7 +53,7 @@ impl Listed {
     }
 
     fn tails(&self, k: f64) -> Option<Tails> {
-        Some(self.tails[self.index_of(k)? + 1]).filter(|tails| tails.below.min(tails.above) >= LEAST_LISTED)
+        Some(self.tails[self.index_of(k)? + 1]).filter(|tails| tails.least() >= LEAST_LISTED)
     }
 }
 
@@ -70,10 +75,10 @@ impl CountSum {
         let (left_marks, right_marks) = (pair.left.landmarks(), pair.right.landmarks());
         let mut sets: Vec<Vec<f64>> = Vec::new();
         for right in peaks(&pair.right)? {
-            sets.push(left_marks.iter().map(|&left| pair.result([left, right])).collect());
+            sets.push(left_marks.iter().map(|&left| pair.operation.on_paper(left, right)).collect());
         }
         for left in peaks(&pair.left)? {
-            sets.push(right_marks.iter().map(|&right| pair.result([left, right])).collect());
+            sets.push(right_marks.iter().map(|&right| pair.operation.on_paper(left, right)).collect());
         }
         Ok(Self {
             conditioning: Conditioning::new(&pair)?,

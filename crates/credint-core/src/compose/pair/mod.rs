@@ -12,6 +12,7 @@ mod convolution;
 mod copies;
 mod count_sum;
 mod operand;
+mod operands;
 mod operation;
 
 use std::sync::Arc;
@@ -20,20 +21,18 @@ use convolution::Convolution;
 use copies::Copies;
 use count_sum::CountSum;
 use operand::Operand;
+use operands::{LEAST_WEIGHT, Pair, likely_values};
 pub use operation::Operation;
 
 use super::{Affine, Atoms, LogAxis, Transformed};
-use crate::{
-    Error, Jet, Joined, Kind, Part, Result, Rounded, SharedUnivariate, Support, Univariate, moments,
-};
+use crate::{Error, Jet, Kind, Result, Rounded, SharedUnivariate, Univariate};
 
 /// The log of a probability of zero that is too small to matter to a product or a ratio.
 const LN_NEGLIGIBLE_ZERO: f64 = -35.0;
 
 /// The distribution of `left` and `right` under `operation`, given that they are **independent**.
 ///
-/// Densities are combined by quadrature and counts by summation. Fails where a divisor can be zero, and with
-/// [`Error::NeedsDraws`] where the result has both a density and a point mass, or too many values to list.
+/// Densities are combined by quadrature and counts by summation.
 ///
 /// ```
 /// # use std::sync::Arc;
@@ -43,6 +42,10 @@ const LN_NEGLIGIBLE_ZERO: f64 = -35.0;
 /// assert!((difference.sf(0.0) - 0.959_752_321_981_4).abs() < 1e-12);
 /// # Ok::<(), credint_core::Error>(())
 /// ```
+///
+/// # Errors
+/// [`Error::Undefined`] where a divisor can be zero, and [`Error::NeedsDraws`] where the result has both a density and
+/// a point mass, or too many values to list.
 pub fn combine(
     left: SharedUnivariate,
     operation: Operation,
@@ -89,7 +92,8 @@ fn of_densities(pair: Pair) -> Result<SharedUnivariate> {
         return Ok(Arc::new(Convolution::new(pair)?));
     }
     let in_logs = if pair.operation == Operation::Product { Operation::Sum } else { Operation::Difference };
-    image(combine(image(pair.left, Jet::ln)?, in_logs, image(pair.right, Jet::ln)?)?, Jet::exp)
+    let ln_result = combine(image(pair.left, Jet::ln)?, in_logs, image(pair.right, Jet::ln)?)?;
+    image(ln_result, Jet::exp)
 }
 
 fn of_density_and_count(pair: Pair) -> Result<SharedUnivariate> {
@@ -113,120 +117,10 @@ fn of_lists(pair: Pair) -> Result<SharedUnivariate> {
         for &(right, right_weight) in &rights {
             let value = pair.operation.apply(Rounded::from(left), Rounded::from(right));
             let weight = left_weight * right_weight;
-            atoms.extend((value.get().is_finite() && weight > LEAST_WEIGHT).then_some((value, weight)));
+            if value.get().is_finite() && weight > LEAST_WEIGHT {
+                atoms.push((value, weight));
+            }
         }
     }
     Ok(Arc::new(Atoms::joined(atoms, pair.joined)?))
 }
-
-/// A value, or a pair of them, that is less likely than this is left out of a combination.
-const LEAST_WEIGHT: f64 = 1e-32;
-
-fn likely_values(count: &SharedUnivariate) -> Result<Vec<(f64, f64)>> {
-    Ok(Atoms::list(count)?.into_iter().filter(|&(_, weight)| weight > LEAST_WEIGHT).collect())
-}
-
-/// Two operands, and what follows from them whatever the method.
-struct Pair {
-    left: SharedUnivariate,
-    operation: Operation,
-    right: SharedUnivariate,
-    joined: Joined,
-}
-
-impl Pair {
-    fn new(left: SharedUnivariate, operation: Operation, right: SharedUnivariate) -> Self {
-        let parts = [&left, &right]
-            .into_iter()
-            .zip(0..)
-            .map(|(part, group)| Part { distribution: part.clone(), group });
-        let joined = Joined {
-            parts: parts.collect(),
-            f: Arc::new(move |values| operation.apply(values[0], values[1])),
-        };
-        Self { left, operation, right, joined }
-    }
-
-    /// The operands' bounds that give the least result, and those that give the greatest. None if it has no bounds.
-    fn extremes(&self) -> Option<[[f64; 2]; 2]> {
-        let (left, right) = (self.left.support(), self.right.support());
-        if self.operation == Operation::Ratio && right.lower < 0.0 && right.upper > 0.0 {
-            return None;
-        }
-        // A divisor that ends at zero from below must keep its sign.
-        let ends =
-            |support: Support| [support.lower, if support.upper == 0.0 { -0.0 } else { support.upper }];
-        let result = |&[left, right]: &[f64; 2]| self.operation.apply(left, right);
-        let corners = ends(left).into_iter().flat_map(|left| ends(right).map(|right| [left, right]));
-        let corners = corners.filter(|corner| !result(corner).is_nan());
-        let by_result = |a: &[f64; 2], b: &[f64; 2]| result(a).total_cmp(&result(b));
-        Some([corners.clone().min_by(by_result)?, corners.max_by(by_result)?])
-    }
-
-    /// The result as it would be on paper.
-    fn result(&self, [left, right]: [f64; 2]) -> f64 {
-        self.operation.apply(Rounded::from(left), Rounded::from(right)).simplest()
-    }
-
-    fn support(&self) -> Support {
-        let [lower, upper] = self
-            .extremes()
-            .map_or([f64::NEG_INFINITY, f64::INFINITY], |ends| ends.map(|end| self.result(end)));
-        Support { lower, upper, kind: self.left.support().kind }
-    }
-
-    /// The mean and sd of the right operand as it enters: for a ratio, of its reciprocal.
-    fn right_moments(&self) -> Result<(Option<f64>, Option<f64>)> {
-        if self.operation != Operation::Ratio {
-            return Ok((self.right.mean()?, self.right.sd()?));
-        }
-        let mean = Some(moments::expect_function(&self.right, &|x| 1.0 / x)?).filter(|mean| !mean.is_nan());
-        Ok((mean, moments::sd_of(&self.right, &|x| 1.0 / x, mean)?))
-    }
-
-    fn mean(&self) -> Result<Option<f64>> {
-        let Some((left, right)) = self.left.mean()?.zip(self.right_moments()?.0) else { return Ok(None) };
-        if self.operation.is_additive() {
-            return Ok(Some(self.operation.apply(left, right)).filter(|mean| !mean.is_nan()));
-        }
-        // An infinite factor times one that takes both signs diverges both ways.
-        let takes_both_signs =
-            |part: &SharedUnivariate| part.support().lower < 0.0 && part.support().upper > 0.0;
-        let is_undefined = (left.is_infinite() && takes_both_signs(&self.right))
-            || (right.is_infinite() && takes_both_signs(&self.left));
-        Ok(Some(left * right).filter(|mean| !mean.is_nan() && !is_undefined))
-    }
-
-    fn sd(&self) -> Result<Option<f64>> {
-        let (Some(right_mean), Some(right_sd)) = self.right_moments()? else { return Ok(None) };
-        let Some((mean, sd)) = self.left.mean()?.zip(self.left.sd()?) else { return Ok(None) };
-        Ok(Some(match self.operation.is_additive() {
-            true => sd.hypot(right_sd),
-            false => (sd * right_sd).hypot(sd * right_mean).hypot(mean * right_sd),
-        }))
-    }
-}
-
-/// The methods that follow from the operands, for a type with a [`Pair`] in a field named `pair`.
-macro_rules! from_operands {
-    () => {
-        fn mean(&self) -> crate::Result<Option<f64>> {
-            self.pair.mean()
-        }
-
-        fn sd(&self) -> crate::Result<Option<f64>> {
-            self.pair.sd()
-        }
-
-        fn structure(&self) -> crate::Structure<'_> {
-            crate::Structure::Joined(&self.pair.joined)
-        }
-
-        #[cfg(feature = "rand")]
-        fn draw(&self, generator: &mut dyn crate::simulate::Rng) -> crate::Result<f64> {
-            let (left, right) = (self.pair.left.draw(generator)?, self.pair.right.draw(generator)?);
-            Ok(self.pair.operation.apply(left, right))
-        }
-    };
-}
-use from_operands;

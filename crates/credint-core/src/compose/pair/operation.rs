@@ -2,7 +2,7 @@
 
 use std::ops::{Add, Div, Mul, Sub};
 
-use crate::Position;
+use crate::{Position, Rounded};
 
 /// An arithmetic operation on two posteriors.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -30,6 +30,11 @@ impl Operation {
         }
     }
 
+    /// The result as it would be on paper.
+    pub(super) fn on_paper(self, left: f64, right: f64) -> f64 {
+        self.apply(Rounded::from(left), Rounded::from(right)).simplest()
+    }
+
     /// The left operand that gives `result`.
     pub(super) fn left_for(self, result: Position, right: Position) -> Position {
         match self {
@@ -40,7 +45,7 @@ impl Operation {
         }
     }
 
-    /// Its derivative by the result.
+    /// The derivative of the left operand by the result.
     pub(super) fn stretch(self, right: Position) -> f64 {
         match self {
             Self::Sum | Self::Difference => 1.0,
