@@ -100,21 +100,20 @@ fn a_pole_too_weak_for_doubles_is_not_the_mode() {
 #[test]
 fn truncations_and_densities() {
     let far = Truncated::new(Exponential::new(2.0).unwrap(), 1000.0, f64::INFINITY);
-    assert_same(
-        far.map(|far| Arc::new(far) as SharedUnivariate),
-        Affine::new(Exponential::new(2.0).unwrap(), 1.0, 1000.0),
-    );
+    assert_same(Ok(shared(far)), Affine::new(Exponential::new(2.0).unwrap(), 1.0, 1000.0));
     let arcsine = LogDensity::from_jets(|x| -0.5 * (x * (1.0 - x)).ln(), 0.0, 1.0, &[]);
-    assert_same(arcsine.map(|density| Arc::new(density) as SharedUnivariate), Beta::new(0.5, 0.5));
+    assert_same(Ok(shared(arcsine)), Beta::new(0.5, 0.5));
     let distant = LogDensity::new(|x| -0.5 * (x - 3e4).powi(2), f64::NEG_INFINITY, f64::INFINITY, &[]);
-    assert_same(distant.map(|density| Arc::new(density) as SharedUnivariate), Normal::new(3e4, 1.0));
+    assert_same(Ok(shared(distant)), Normal::new(3e4, 1.0));
     assert!(LogDensity::new(|x| -x.ln(), 1.0, f64::INFINITY, &[]).is_err());
 }
 
 #[test]
 fn a_narrow_gap_is_centred_on_the_valley() {
-    let (beta, mass) = (Beta::new(0.25, 0.5).unwrap(), Mass::new(1.0 - 1e-10).unwrap());
-    let (region, half) = (beta.hpd(mass).unwrap(), mass.tail() / beta.ln_density(0.6).exp());
+    let beta = Beta::new(0.25, 0.5).unwrap();
+    let mass = Mass::new(1.0 - 1e-10).unwrap();
+    let region = beta.hpd(mass).unwrap();
+    let half = mass.tail() / beta.density(0.6);
     let (before, after) = (region.pieces()[0].interval.upper(), region.pieces()[1].interval.lower());
     assert!((before - (0.6 - half)).abs() < 1e-14 && (after - (0.6 + half)).abs() < 1e-14, "{region:?}");
 }
@@ -133,12 +132,12 @@ fn a_function_that_oscillates_along_a_heavy_tail_is_refused() {
 #[test]
 fn no_turn_of_a_fast_wave_is_stepped_over() {
     let bases = [shared(Normal::new(0.0, 1.0)), shared(Uniform::new(0.0, std::f64::consts::TAU))];
-    for (base, frequency) in
-        bases.iter().flat_map(|base| [14.0, 28.0, 50.0, 201.0].map(|frequency| (base, frequency)))
-    {
+    for frequency in [14.0, 28.0, 50.0, 201.0] {
         let margin = |x: Jet| (frequency * x).sin() - 0.5;
-        let p = probability_where(base, &[&margin], &|x| Some(margin(x.into()).get() > 0.0)).unwrap();
-        assert!((p - 1.0 / 3.0).abs() < 1e-12, "{p} at frequency {frequency}");
+        for base in &bases {
+            let p = probability_where(base, &[&margin], &|x| Some(margin(x.into()).get() > 0.0)).unwrap();
+            assert!((p - 1.0 / 3.0).abs() < 1e-12, "{p} for {base} at frequency {frequency}");
+        }
     }
 }
 
