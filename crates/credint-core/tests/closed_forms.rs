@@ -172,3 +172,10 @@ fn a_heavy_tail_survives_a_narrow_partner() {
     let difference = combine(shared(Beta::new(51.26, 142.4)), Difference, Arc::new(heavy.clone())).unwrap();
     assert!((difference.ln_density(1e15) - heavy.ln_density(1e15)).abs() < 1e-6);
 }
+
+#[test]
+fn a_truncation_to_a_gap_has_no_mass() {
+    let apart = Mixture::new([0.0, 2.0].map(|lower| (0.5, Uniform::new(lower, lower + 1.0).unwrap())));
+    let error = Truncated::new(apart.unwrap(), 1.25, 1.75).unwrap_err();
+    assert_eq!(error, Error::Impossible("the distribution has no mass from 1.25 to 1.75".into()));
+}

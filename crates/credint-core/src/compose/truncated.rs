@@ -139,7 +139,7 @@ impl Truncated {
         }
         let landmarks = kept_landmarks(&base, support);
         let (ln_kept, cdf) = match weigh(&base, support, &landmarks) {
-            Err(Error::Mismatch(_)) => return Err(empty()),
+            Err(Error::Improper(_)) => return Err(empty()),
             weighed => weighed?,
         };
         if !ln_kept.is_finite() {
