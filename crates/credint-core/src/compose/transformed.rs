@@ -168,7 +168,8 @@ impl Transformed {
             && self.pieces.windows(2).all(follows)
     }
 
-    /// The image of the base's quantile under a monotone function. None where its rounding would show, as beside a pole.
+    /// The image of the base's quantile under a monotone function. None where its rounding would show, as
+    /// beside a pole.
     fn image_of_quantile(&self, tail: Tail) -> Result<Option<f64>> {
         let of_base = if self.pieces[0].branch.is_rising() { tail } else { tail.mirrored() };
         let x = match of_base {

@@ -26,9 +26,9 @@ const SMALL_TAIL: f64 = 1e-5;
 
 /// A distribution given by the log of an unnormalised density. It is normalised once, by quadrature.
 ///
-/// [`Self::from_expression`] finds every peak that is wider than a double. The other constructors see the function only at
-/// points: 512 even steps of a finite range, and steps of 9% of |x| from 0.01 to 1000, coarser beyond. They find a
-/// peak if its flanks show at one of those, and need a hint near any narrower spike that sits on a broad background.
+/// [`Self::from_expression`] finds every peak that is wider than a double. The other constructors see the function
+/// only at points: 512 even steps of a finite range, and steps of 9% of |x| from 0.01 to 1000, coarser beyond. They
+/// find a peak if its flanks show at one of those, and need a hint near any narrower spike on a broad background.
 ///
 /// ```
 /// # use credint_core::{LogDensity, Mass, Univariate};

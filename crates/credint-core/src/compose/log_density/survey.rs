@@ -11,7 +11,8 @@ use crate::{Enclosure, Error, Result};
 
 /// A cell that can hold no more than e to this power of the heaviest one's mass is dropped.
 pub(super) const LN_NEGLIGIBLE: f64 = -40.0;
-/// A cell is resolved once its width times the range of its slope is below this. For a normal, that is a third of an sd.
+/// A cell is resolved once its width times the range of its slope is below this. For a normal, that is a third
+/// of an sd.
 const MOST_BEND: f64 = 0.1;
 /// Overflow leaves whole stretches without a bound. One is given up after this many halvings that bound neither half.
 const MOST_BLIND_HALVINGS: u32 = 4;
