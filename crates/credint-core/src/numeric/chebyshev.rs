@@ -1,9 +1,13 @@
 //! A function on one cell, replaced by a Chebyshev series.
 
+#[cfg(test)]
+mod tests;
+
 use std::f64::consts::PI;
 use std::sync::LazyLock;
 
-use super::mesh::Cell;
+use super::cell::{Cell, ln_ratio};
+use super::special::times_exp_in_halves;
 use crate::{Position, Tangent};
 
 /// The degree that is tried first. Its points are every other one of the highest degree's, so none is wasted.
@@ -39,18 +43,19 @@ impl Series {
         series
     }
 
+    /// How far `x` is from the cell's lower end, in the measure of `span`.
     fn offset(&self, x: Position) -> f64 {
-        let Some(pivot) = self.pivot else { return x.minus(self.lower) };
-        let (distance, start) = (x.minus(pivot), self.lower.minus(pivot));
-        let ratio = distance / start;
-        if ratio.is_normal() { ratio.ln() } else { distance.abs().ln() - start.abs().ln() }
+        match self.pivot {
+            Some(pivot) => ln_ratio(x.minus(pivot), self.lower.minus(pivot)),
+            None => x.minus(self.lower),
+        }
     }
 
     /// The Chebyshev–Lobatto point numbered `i` of those of the highest degree, from the cell's lower end up.
     pub fn point(&self, i: usize) -> Position {
         let offset = self.span * (1.0 - COSINES[i]) / 2.0;
         match self.pivot {
-            Some(pivot) => pivot + self.lower.minus(pivot) * (offset / 2.0).exp() * (offset / 2.0).exp(),
+            Some(pivot) => pivot + times_exp_in_halves(self.lower.minus(pivot), offset),
             None => self.lower + offset,
         }
     }
@@ -58,13 +63,7 @@ impl Series {
     /// The polynomial through the values at all the points, or at every other one.
     pub fn through(&self, values: &[f64]) -> Self {
         let degree = values.len() - 1;
-        let halved = |i: usize| if i == 0 || i == degree { 0.5 } else { 1.0 };
-        let basis =
-            |k: usize, i: usize| COSINES[k * (degree - i) * (HIGH_DEGREE / degree) % (2 * HIGH_DEGREE)];
-        // Measuring from the first value keeps a large constant's rounding out of the other terms.
-        let sum =
-            |k: usize| (0..=degree).map(|i| halved(i) * (values[i] - values[0]) * basis(k, i)).sum::<f64>();
-        let mut terms: Vec<f64> = (0..=degree).map(|k| 2.0 * halved(k) * sum(k) / degree as f64).collect();
+        let mut terms: Vec<f64> = (0..=degree).map(|k| coefficient(values, k)).collect();
         terms[0] += values[0];
         Self { terms, ..*self }
     }
@@ -82,8 +81,8 @@ impl Series {
     /// Without the last terms that only hold rounding, which would cost time and add false turns.
     pub fn trimmed(mut self) -> Self {
         let rounding = 2.0 * f64::EPSILON * (1.0 + self.terms[0].abs());
-        self.terms
-            .truncate(self.terms.iter().rposition(|term| term.abs() > rounding).map_or(1, |last| last + 1));
+        let last = self.terms.iter().rposition(|term| term.abs() > rounding).unwrap_or(0);
+        self.terms.truncate(last + 1);
         self
     }
 
@@ -101,14 +100,26 @@ impl Series {
     pub fn tangent(&self, x: Position) -> Tangent {
         let t = 2.0 * self.offset(x) / self.span - 1.0;
         let stretch = self.span * self.pivot.map_or(1.0, |pivot| x.minus(pivot));
-        let (mut value, mut slope) = ([0.0; 2], [0.0; 2]);
+        let (mut last, mut earlier) = (0.0, 0.0);
+        let (mut last_slope, mut earlier_slope) = (0.0, 0.0);
         for term in self.terms[1..].iter().rev() {
-            slope = [2.0 * value[0] + 2.0 * t * slope[0] - slope[1], slope[0]];
-            value = [term + 2.0 * t * value[0] - value[1], value[0]];
+            (last_slope, earlier_slope) = (2.0 * last + 2.0 * t * last_slope - earlier_slope, last_slope);
+            (last, earlier) = (term + 2.0 * t * last - earlier, last);
         }
         Tangent {
-            ln_density: self.terms[0] + t * value[0] - value[1],
-            slope: 2.0 * (value[0] + t * slope[0] - slope[1]) / stretch,
+            ln_density: self.terms[0] + t * last - earlier,
+            slope: 2.0 * (last + t * last_slope - earlier_slope) / stretch,
         }
     }
+}
+
+/// The term of order `k`, by a cosine transform of the values less the first.
+///
+/// Measuring from the first value keeps a large constant's rounding out of the other terms.
+fn coefficient(values: &[f64], k: usize) -> f64 {
+    let degree = values.len() - 1;
+    let halved = |i: usize| if i == 0 || i == degree { 0.5 } else { 1.0 };
+    let basis = |i: usize| COSINES[k * (degree - i) * (HIGH_DEGREE / degree) % (2 * HIGH_DEGREE)];
+    let sum: f64 = (0..=degree).map(|i| halved(i) * (values[i] - values[0]) * basis(i)).sum();
+    2.0 * halved(k) * sum / degree as f64
 }

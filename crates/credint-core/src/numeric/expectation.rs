@@ -1,10 +1,15 @@
 //! Integrals and sums against a density.
 
+use super::special::times_exp_in_halves;
 use super::{Mesh, NODES, Nodes, landmarks, summation};
 use crate::{Error, Kind, Position, Result, Tails, Univariate};
 
 /// How closely the density must integrate to 1 on the nodes of an expectation.
 const TOTAL_TOLERANCE: f64 = 1e-7;
+/// A difference of two tails that is less than this share of them has lost more than three digits.
+pub(crate) const CANCELLING_SHARE: f64 = 1e-3;
+/// The exponential of anything up to this size is a normal double.
+pub(crate) const LN_RANGE: f64 = 700.0;
 
 /// The integral or sum of `f(x, ln weight)`, where the weight is the density times the measure.
 ///
@@ -35,13 +40,15 @@ pub(crate) fn accumulate(
             values[1][i] = ln_weight.exp();
         }
     })?;
-    if (sums[1] - 1.0).abs() <= TOTAL_TOLERANCE {
-        Ok(sums[0])
+    let (integral, total_mass) = (sums[0], sums[1]);
+    if (total_mass - 1.0).abs() <= TOTAL_TOLERANCE {
+        Ok(integral)
     } else {
         Err(Error::Accuracy("an expectation"))
     }
 }
 
+/// The expectation of `f`, which is smooth except at `kinks`.
 pub(crate) fn expect(
     distribution: &(impl Univariate + ?Sized),
     f: &dyn Fn(Position) -> f64,
@@ -49,15 +56,17 @@ pub(crate) fn expect(
 ) -> Result<f64> {
     let kinks: Vec<Position> = kinks.iter().map(|&x| x.into()).collect();
     accumulate(distribution, &kinks, &[], &|x, ln_weight| {
-        if ln_weight < -1400.0 { 0.0 } else { times_exp(f(x), ln_weight) }
+        // So small a weight leaves next to nothing of even the largest double.
+        if ln_weight < -2.0 * LN_RANGE { 0.0 } else { times_exp(f(x), ln_weight) }
     })
 }
 
 /// `value · exp(ln)`, where the exponential alone might underflow.
 pub(crate) fn times_exp(value: f64, ln: f64) -> f64 {
-    if ln > -700.0 { value * ln.exp() } else { value * (ln / 2.0).exp() * (ln / 2.0).exp() }
+    if ln > -LN_RANGE { value * ln.exp() } else { times_exp_in_halves(value, ln) }
 }
 
+/// P(lower < X ≤ upper): from the tails unless they cancel, and then from the density.
 pub(crate) fn probability(
     distribution: &(impl Univariate + ?Sized),
     lower: Position,
@@ -88,15 +97,13 @@ pub(crate) fn probability(
 /// The probability between two points whose tails are known, by subtraction unless that cancels.
 pub(crate) fn mass_between(
     distribution: &(impl Univariate + ?Sized),
-    from: (Position, Tails),
-    to: (Position, Tails),
+    (from, start): (Position, Tails),
+    (to, end): (Position, Tails),
 ) -> f64 {
-    by_subtraction(from.1, to.1)
-        .or_else(|| distribution.probability(from.0, to.0).ok())
-        .unwrap_or(from.1.until(to.1))
+    by_subtraction(start, end).or_else(|| distribution.probability(from, to).ok()).unwrap_or(start.until(end))
 }
 
 /// The probability between two points with these tails, unless subtracting them loses more than three digits.
 pub(crate) fn by_subtraction(start: Tails, end: Tails) -> Option<f64> {
-    Some(start.until(end)).filter(|&mass| mass >= 1e-3 * start.below.min(end.above))
+    Some(start.until(end)).filter(|&mass| mass >= CANCELLING_SHARE * start.below.min(end.above))
 }

@@ -2,8 +2,8 @@
 
 use std::sync::OnceLock;
 
+use super::cell::Cell;
 use super::chebyshev::{HIGH_DEGREE, Series};
-use super::mesh::Cell;
 use crate::Position;
 
 /// The error allowed, relative to 1 plus the size of the values.
@@ -50,17 +50,22 @@ impl Interpolant {
             return Fit::TooNarrow;
         }
         // A cell that spans several scales is halved unseen, since no one series would do.
-        if cell.pivot().is_none() {
-            let blank = Series::on(cell);
-            let values = (0..=HIGH_DEGREE).map(|i| Some(f(blank.point(i).get())).filter(|y| y.is_finite()));
-            if let Some(values) = values.collect::<Option<Vec<f64>>>() {
-                let series = blank.through(&values);
-                if series.error() <= TOLERANCE * (1.0 + values[0].abs().max(values[HIGH_DEGREE].abs())) {
-                    return Fit::Series(series);
-                }
-            }
+        if cell.pivot().is_none()
+            && let Some(series) = series_on(cell, f)
+        {
+            return Fit::Series(series);
         }
         let halves = [cell.between(cell.lower, cell.centre()), cell.between(cell.centre(), cell.upper)];
         Fit::Halves(Box::new(halves.map(|cell| Self { cell, margin, fit: OnceLock::new() })))
     }
+}
+
+/// The series of `f` on a cell, if `f` is finite there and the series meets the tolerance.
+fn series_on(cell: Cell, f: &dyn Fn(f64) -> f64) -> Option<Series> {
+    let blank = Series::on(cell);
+    let finite_value = |i: usize| Some(f(blank.point(i).get())).filter(|y| y.is_finite());
+    let values: Vec<f64> = (0..=HIGH_DEGREE).map(finite_value).collect::<Option<_>>()?;
+    let series = blank.through(&values);
+    let size = 1.0 + values[0].abs().max(values[HIGH_DEGREE].abs());
+    (series.error() <= TOLERANCE * size).then_some(series)
 }

@@ -1,6 +1,16 @@
 //! A root finder that is safe over the whole range of doubles.
 
+#[cfg(test)]
+mod tests;
+
 use crate::{Error, Position, Result};
+
+/// Every other bisection halves the doubles in the bracket, so 130 of them pin any root. The rest is for other steps.
+const MOST_STEPS: usize = 1000;
+/// A last step is kept only up to this share of the root. Its own error is about the square of that.
+const LONGEST_POLISH: f64 = 1e-6;
+/// A step of more than this share of x is taken in ln x, where power laws are straight.
+const LONGEST_PLAIN_STEP: f64 = 1e-3;
 
 /// A rising function's value at a point, and its derivative if known.
 #[derive(Debug, Clone, Copy)]
@@ -20,8 +30,12 @@ impl From<f64> for Rising {
 /// Finds where `f` rises through zero between `lower` and `upper`, which it never evaluates.
 ///
 /// Takes Newton or secant steps from `guess` while they make progress, and bisects otherwise. It ends when
-/// |f| is within `tolerance` or the root is pinned to a double; the last correction is kept in the point's rest.
-/// Fails, naming `what`, if `f` gives NaN.
+/// |f| is within `tolerance` or the root is pinned to a double; the last correction is kept in the position's rest.
+/// If `f` keeps one sign, the result is the end that it points to.
+///
+/// # Errors
+///
+/// Any that `f` gives, or [`Error::Accuracy`], naming `what`, if it gives NaN.
 pub fn find_root(
     what: &'static str,
     (lower, upper): (f64, f64),
@@ -29,53 +43,84 @@ pub fn find_root(
     tolerance: f64,
     mut f: impl FnMut(f64) -> Result<Rising>,
 ) -> Result<Position> {
-    let (mut lower, mut upper) = (lower.max(f64::MIN), upper.min(f64::MAX));
-    let mut x = if lower < guess && guess < upper { guess } else { middle(lower, upper, false) };
-    let (mut previous, mut previous_value) = (f64::NAN, f64::NAN);
-    let mut last_values = [f64::INFINITY; 2];
-    let mut bisections = 0;
-    // Every other bisection halves the doubles in the bracket, so 130 of them pin any root.
-    for _ in 0..1000 {
-        if !(lower < x && x < upper) {
+    let mut bracket = Bracket { lower: lower.max(f64::MIN), upper: upper.min(f64::MAX), bisections: 0 };
+    let mut x = if bracket.surrounds(guess) { guess } else { middle(bracket.lower, bracket.upper, false) };
+    let (mut previous_x, mut previous_value) = (f64::NAN, f64::NAN);
+    // |f| two steps ago, and one step ago.
+    let (mut older_miss, mut last_miss) = (f64::INFINITY, f64::INFINITY);
+    for _ in 0..MOST_STEPS {
+        if !bracket.surrounds(x) {
             return Ok(x.into());
         }
         let Rising { value, slope } = f(x)?;
         if value.is_nan() {
             break;
         }
-        let exact_slope = !slope.is_nan();
-        let slope = if exact_slope { slope } else { (value - previous_value) / (x - previous) };
+        bracket.narrow(x, value);
+        let is_secant = slope.is_nan();
+        let slope = if is_secant { (value - previous_value) / (x - previous_x) } else { slope };
         let step = if slope > 0.0 && slope.is_finite() { -value / slope } else { f64::NAN };
-        *(if value < 0.0 { &mut lower } else { &mut upper }) = x;
-        let pinned = exact_slope && step.abs() <= f64::EPSILON * x.abs();
-        if value.abs() <= tolerance || pinned {
-            let polished = Position::sum(x, step);
-            let near = step.abs() <= 1e-6 * x.abs() && lower <= polished.get() && polished.get() <= upper;
-            return Ok(if near { polished } else { x.into() });
+        let is_within_a_double = step.abs() <= f64::EPSILON * x.abs();
+        if value.abs() <= tolerance || (is_within_a_double && !is_secant) {
+            return Ok(bracket.polished(x, step));
         }
-        let mut next = step_from(x, step, lower, upper);
-        if !exact_slope && step.abs() <= f64::EPSILON * x.abs() {
+        let next = if is_within_a_double {
             // A secant can stall beside the root; stepping over it closes the bracket.
-            next = if value < 0.0 { x.next_up() } else { x.next_down() };
-        }
-        let progressing = value.abs() <= 0.5 * last_values[0];
-        last_values = [last_values[1], value.abs()];
-        (previous, previous_value) = (x, value);
-        x = if lower < next && next < upper && progressing {
-            next
+            if value < 0.0 { x.next_up() } else { x.next_down() }
         } else {
-            bisections += 1;
-            middle(lower, upper, bisections % 2 == 0)
+            bracket.step_from(x, step)
         };
+        let is_progressing = value.abs() <= 0.5 * older_miss;
+        (older_miss, last_miss) = (last_miss, value.abs());
+        (previous_x, previous_value) = (x, value);
+        x = if bracket.surrounds(next) && is_progressing { next } else { bracket.bisect() };
     }
     Err(Error::Accuracy(what))
 }
 
-/// A step that would change x by a large factor is taken in ln x, where power laws are straight.
-fn step_from(x: f64, step: f64, lower: f64, upper: f64) -> f64 {
-    let relative = step / x;
-    let same_sign = lower >= 0.0 || upper <= 0.0;
-    if same_sign && relative.abs() > 1e-3 { x * relative.exp() } else { x + step }
+/// Two points that the root lies between.
+struct Bracket {
+    lower: f64,
+    upper: f64,
+    bisections: u32,
+}
+
+impl Bracket {
+    #[inline]
+    fn surrounds(&self, x: f64) -> bool {
+        self.lower < x && x < self.upper
+    }
+
+    #[inline]
+    fn narrow(&mut self, x: f64, value: f64) {
+        if value < 0.0 {
+            self.lower = x;
+        } else {
+            self.upper = x;
+        }
+    }
+
+    /// By value and by order in turn, so that a root is found quickly at any scale.
+    #[inline]
+    fn bisect(&mut self) -> f64 {
+        self.bisections += 1;
+        middle(self.lower, self.upper, self.bisections.is_multiple_of(2))
+    }
+
+    #[inline]
+    fn step_from(&self, x: f64, step: f64) -> f64 {
+        let relative = step / x;
+        let has_one_sign = self.lower >= 0.0 || self.upper <= 0.0;
+        if has_one_sign && relative.abs() > LONGEST_PLAIN_STEP { x * relative.exp() } else { x + step }
+    }
+
+    /// `x` with its last step, if that is short and stays inside.
+    #[inline]
+    fn polished(&self, x: f64, step: f64) -> Position {
+        let polished = Position::sum(x, step);
+        let is_inside = self.lower <= polished.get() && polished.get() <= self.upper;
+        if step.abs() <= LONGEST_POLISH * x.abs() && is_inside { polished } else { x.into() }
+    }
 }
 
 /// The midpoint, or with `by_order` the double that has as many doubles on each side.

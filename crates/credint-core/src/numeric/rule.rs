@@ -1,5 +1,8 @@
 //! The 21-point Gauss–Kronrod rule on [−1, 1].
 
+#[cfg(test)]
+mod tests;
+
 use std::sync::LazyLock;
 
 /// The number of points at which each panel is evaluated.
@@ -79,21 +82,24 @@ pub(super) const GAUSS: [f64; NODES] = [
 ];
 
 /// `PARTIAL[j][i]` is the integral from −1 to node i of the polynomial that is 1 at node j and 0 at the others.
-pub(super) static PARTIAL: LazyLock<[[f64; NODES]; NODES]> = LazyLock::new(|| {
-    let basis = |j: usize, x: f64| -> f64 {
-        (0..NODES).filter(|&k| k != j).map(|k| (x - ABSCISSAE[k]) / (ABSCISSAE[j] - ABSCISSAE[k])).product()
-    };
-    std::array::from_fn(|j| {
-        ABSCISSAE.map(|end| {
-            let half = (end + 1.0) / 2.0;
-            half * ABSCISSAE
-                .iter()
-                .zip(KRONROD)
-                .map(|(t, weight)| weight * basis(j, half * (t + 1.0) - 1.0))
-                .sum::<f64>()
-        })
-    })
-});
+pub(super) static PARTIAL: LazyLock<[[f64; NODES]; NODES]> =
+    LazyLock::new(|| std::array::from_fn(|j| ABSCISSAE.map(|end| basis_integral(j, end))));
+
+/// The polynomial that is 1 at node `j` and 0 at the others.
+fn basis(j: usize, x: f64) -> f64 {
+    (0..NODES).filter(|&k| k != j).map(|k| (x - ABSCISSAE[k]) / (ABSCISSAE[j] - ABSCISSAE[k])).product()
+}
+
+/// The integral of [`basis`] from −1 to `end`, which the rule itself gives exactly.
+fn basis_integral(j: usize, end: f64) -> f64 {
+    let half = (end + 1.0) / 2.0;
+    half * weigh(&KRONROD, &ABSCISSAE.map(|t| basis(j, half * (t + 1.0) - 1.0)))
+}
+
+/// A rule's sum of the values at its nodes.
+pub(super) fn weigh(weights: &[f64; NODES], values: &[f64; NODES]) -> f64 {
+    weights.iter().zip(values).map(|(weight, value)| weight * value).sum()
+}
 
 /// The points and weights of the 10-point Gauss rule from 0 to `width`.
 pub fn gauss(width: f64) -> impl Iterator<Item = (f64, f64)> {

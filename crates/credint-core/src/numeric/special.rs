@@ -1,8 +1,15 @@
 //! Special functions. The incomplete beta and gamma functions come from `xsf`, and only through here.
 
+#[cfg(test)]
+mod tests;
+
 use crate::Tails;
 
 pub(crate) const LN_SQRT_2PI: f64 = 0.918_938_533_204_672_8;
+/// From here up, seven terms of Stirling's series reach full accuracy.
+const STIRLING_FROM: f64 = 12.0;
+/// Up to this size of x, ln(1 + x) − x comes from a series. Beyond it, subtraction loses less than a digit.
+const SERIES_UP_TO: f64 = 0.25;
 
 /// ln Γ(x).
 pub fn ln_gamma(x: f64) -> f64 {
@@ -11,7 +18,7 @@ pub fn ln_gamma(x: f64) -> f64 {
 
 /// ln Γ(x + 1) minus Stirling's approximation to it.
 pub(crate) fn stirling_error(x: f64) -> f64 {
-    if x < 12.0 {
+    if x < STIRLING_FROM {
         return ln_gamma(x + 1.0) - (x + 0.5) * x.ln() + x - LN_SQRT_2PI;
     }
     // Bernoulli numbers B(2k) / (2k (2k − 1)), highest power first.
@@ -30,7 +37,7 @@ pub(crate) fn stirling_error(x: f64) -> f64 {
 
 /// ln(Γ(x + k) / (Γ(x) xᵏ)), which stays accurate as it tends to 0 for large x.
 pub fn ln_rising_excess(x: f64, k: f64) -> f64 {
-    if x < 12.0 {
+    if x < STIRLING_FROM {
         return ln_gamma(x + k) - ln_gamma(x) - k * x.ln();
     }
     let ratio = k / x;
@@ -46,7 +53,7 @@ pub fn ln_beta(a: f64, b: f64) -> f64 {
 /// ln(1 + x) − x, without cancellation near 0.
 #[inline]
 pub(crate) fn ln_1p_minus(x: f64) -> f64 {
-    if x.abs() > 0.25 {
+    if x.abs() > SERIES_UP_TO {
         return x.ln_1p() - x;
     }
     // With r = x / (2 + x), ln(1 + x) = 2 (r + r³/3 + r⁵/5 + …).
@@ -60,12 +67,15 @@ pub(crate) fn ln_1p_minus(x: f64) -> f64 {
 /// `power · (ln ratio − (ratio − 1))`, given `ratio − 1` separately: a log density's fall from its mode.
 #[inline]
 pub(crate) fn fall_from_mode(power: f64, ratio: f64, ratio_minus_one: f64) -> f64 {
-    power
-        * if ratio_minus_one.abs() > 0.25 {
-            ratio.ln() - ratio_minus_one
-        } else {
-            ln_1p_minus(ratio_minus_one)
-        }
+    let is_far = ratio_minus_one.abs() > SERIES_UP_TO;
+    power * if is_far { ratio.ln() - ratio_minus_one } else { ln_1p_minus(ratio_minus_one) }
+}
+
+/// `value · exp(ln)`, in two factors, since the exponential alone may be outside the range of doubles.
+#[inline]
+pub(crate) fn times_exp_in_halves(value: f64, ln: f64) -> f64 {
+    let half = (ln / 2.0).exp();
+    value * half * half
 }
 
 /// `power · ln`, which is zero for a zero power even where the logarithm is infinite.

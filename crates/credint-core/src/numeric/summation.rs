@@ -1,44 +1,61 @@
 //! Sums over ranges of integers too long to visit.
 
+#[cfg(test)]
+mod tests;
+
 use crate::{Error, Result};
 
 /// Strides tried on a block: its length, half that, and so on.
 const LEVELS: usize = 7;
 const SAMPLES: usize = 1 << (LEVELS - 1);
+/// 2⁵³, beyond which doubles skip integers.
 const LARGEST_INTEGER: f64 = 9_007_199_254_740_992.0;
+/// A range no longer than this is added term by term, since sampling it would save less than half.
+const SHORT: f64 = 2.0 * SAMPLES as f64;
+/// The error allowed in a block, relative to the sum of its terms' sizes.
+const TOLERANCE: f64 = 1e-13;
+/// A part with less than this share of the sum is lost in its rounding.
+const NEGLIGIBLE: f64 = 1e-18;
+/// A sum that needs more terms than this is of a function that is not smooth.
+const MOST_TERMS: usize = 20_000_000;
+/// A doubling that adds less than the one before by only this share adds as much, but for rounding.
+const LEAST_FALL: f64 = 1e-9;
 
 /// Σ f(k) for k from `from` to `to`, where `f` is smooth between the ascending `marks`.
 ///
 /// An infinite range ends where a doubling adds nothing; the sum is infinite if doublings keep adding more.
 pub(crate) fn sum(from: f64, to: f64, marks: &[f64], f: &dyn Fn(f64) -> f64) -> Result<f64> {
-    let mut edges: Vec<f64> = marks
-        .iter()
-        .map(|x| x.ceil())
-        .filter(|&x| from < x && x <= to && x.abs() < LARGEST_INTEGER)
-        .collect();
+    let edges = edges(from, to, marks);
+    let rough_size = |pair: &[f64]| f(((pair[0] + pair[1] - 1.0) / 2.0).floor()).abs() * (pair[1] - pair[0]);
+    let size: f64 = edges.windows(2).map(rough_size).sum();
+    let mut adder = Adder { f, negligible: NEGLIGIBLE * size, budget: MOST_TERMS };
+    let mut total = 0.0;
+    for pair in edges.windows(2) {
+        total += adder.range(pair[0], pair[1])?;
+    }
+    let (first, last) = (edges[0], edges[edges.len() - 1]);
+    // A tail's first block is on the scale of the marks.
+    let step = ((last - first) / 8.0).ceil().max(16.0);
+    if from.is_infinite() {
+        total += adder.tail(first, -step)?;
+    }
+    if to.is_infinite() {
+        total += adder.tail(last, step)?;
+    }
+    Ok(total)
+}
+
+/// The finite integers at which blocks start and end, ascending. There is at least one.
+fn edges(from: f64, to: f64, marks: &[f64]) -> Vec<f64> {
+    let is_inside = |x: &f64| from < *x && *x <= to && x.abs() < LARGEST_INTEGER;
+    let mut edges: Vec<f64> = marks.iter().map(|x| x.ceil()).filter(is_inside).collect();
     edges.extend([from, to + 1.0].into_iter().filter(|x| x.is_finite()));
     if edges.is_empty() {
         edges.push(0.0);
     }
     edges.sort_by(f64::total_cmp);
     edges.dedup();
-    let size: f64 = edges
-        .windows(2)
-        .map(|pair| f(((pair[0] + pair[1] - 1.0) / 2.0).floor()).abs() * (pair[1] - pair[0]))
-        .sum();
-    let mut adder = Adder { f, negligible: 1e-18 * size, budget: 20_000_000 };
-    let mut total = 0.0;
-    for pair in edges.windows(2) {
-        total += adder.range(pair[0], pair[1])?;
-    }
-    let (first, last) = (edges[0], edges[edges.len() - 1]);
-    let step = ((last - first) / 8.0).ceil().max(16.0);
-    for (bound, start, step) in [(from, first, -step), (to, last, step)] {
-        if bound.is_infinite() {
-            total += adder.tail(start, step)?;
-        }
-    }
-    Ok(total)
+    edges
 }
 
 struct Adder<'a> {
@@ -48,18 +65,23 @@ struct Adder<'a> {
 }
 
 impl Adder<'_> {
+    /// The sum from `start` to infinity on the side of `step`, in blocks that double.
     fn tail(&mut self, mut start: f64, mut step: f64) -> Result<f64> {
-        let (mut total, mut previous) = (0.0, f64::INFINITY);
+        let mut total = 0.0;
+        let mut previous = f64::INFINITY;
         while (start + step).abs() < LARGEST_INTEGER {
             let part = self.range(start.min(start + step), start.max(start + step))?;
             total += part;
-            if !part.is_finite() || part.abs() <= self.negligible.max(1e-18 * total.abs()) {
+            if !part.is_finite() || part.abs() <= self.negligible.max(NEGLIGIBLE * total.abs()) {
                 return Ok(total);
             }
-            if (start + 3.0 * step).abs() >= LARGEST_INTEGER && part.abs() >= previous * (1.0 - 1e-9) {
+            let is_last = (start + 3.0 * step).abs() >= LARGEST_INTEGER;
+            if is_last && part.abs() >= previous * (1.0 - LEAST_FALL) {
                 return Ok(part * f64::INFINITY);
             }
-            (start, step, previous) = (start + step, 2.0 * step, part.abs());
+            start += step;
+            step *= 2.0;
+            previous = part.abs();
         }
         Err(Error::Accuracy("a sum over a heavy tail"))
     }
@@ -67,11 +89,8 @@ impl Adder<'_> {
     /// The sum from `from` up to but not including `to`.
     fn range(&mut self, from: f64, to: f64) -> Result<f64> {
         let length = to - from;
-        self.budget = self
-            .budget
-            .checked_sub(length.min(2.0 * SAMPLES as f64) as usize)
-            .ok_or(Error::Accuracy("a sum"))?;
-        if length <= 2.0 * SAMPLES as f64 {
+        self.budget = self.budget.checked_sub(length.min(SHORT) as usize).ok_or(Error::Accuracy("a sum"))?;
+        if length <= SHORT {
             return Ok((0..length as usize).map(|i| (self.f)(from + i as f64)).sum());
         }
         // The last term stays out of the block, whose closing sample must lie inside the range.
@@ -82,7 +101,7 @@ impl Adder<'_> {
         let size = stride * samples.iter().map(|sample| sample.abs()).sum::<f64>();
         if !size.is_finite() {
             Ok(samples.iter().sum())
-        } else if error <= (1e-13 * size).max(self.negligible) {
+        } else if error <= (TOLERANCE * size).max(self.negligible) {
             Ok(value + self.range(end, to)?)
         } else {
             let centre = from + (length / 2.0).floor();
@@ -92,6 +111,8 @@ impl Adder<'_> {
 }
 
 /// By Euler–Maclaurin, a trapezoid sum is a series in the square of its stride. Extrapolates it to stride 1.
+///
+/// Returns the sum without the closing sample, and ten times the last correction as its error.
 fn extrapolate(samples: &[f64; SAMPLES + 1], stride: f64) -> (f64, f64) {
     let ends = (samples[0] + samples[SAMPLES]) / 2.0;
     let stride_at = |level: usize| stride * (SAMPLES >> level) as f64;

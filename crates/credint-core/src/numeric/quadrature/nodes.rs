@@ -1,7 +1,11 @@
 //! The points of one panel, and a distribution's density and tails at them.
 
-use crate::numeric::rule::{GAUSS, KRONROD, NODES, PARTIAL};
+use crate::numeric::rule::{GAUSS, KRONROD, NODES, PARTIAL, weigh};
 use crate::{Position, Tails, Univariate};
+
+/// How well the rule must resolve a density, as a share of the smaller tail, for its tails to come from integrating it.
+/// The check is on the coarser Gauss rule, so the tails themselves are far better.
+const RESOLVED: f64 = 1e-10;
 
 /// The points at which an integrand is wanted. It returns its value times `exp(ln_step)` at each.
 pub struct Nodes {
@@ -34,23 +38,22 @@ impl Nodes {
         let directly = || self.x.map(|x| distribution.tails(x));
         let Some((lower, upper)) = self.ends else { return directly() };
         let (start, end) = (distribution.tails(lower), distribution.tails(upper));
-        let (inside, rough) = (weigh(&KRONROD, density), weigh(&GAUSS, density));
-        let allowed = 1e-10 * start.below.min(end.above) + negligible;
-        let inside_is_all = (inside - start.until(end)).abs() <= allowed;
-        if !((inside - rough).abs() <= allowed && inside_is_all) {
+        let inside = weigh(&KRONROD, density);
+        let allowed = RESOLVED * start.below.min(end.above) + negligible;
+        let rules_agree = (inside - weigh(&GAUSS, density)).abs() <= allowed;
+        let tails_agree = (inside - start.until(end)).abs() <= allowed;
+        if !(rules_agree && tails_agree) {
             return directly();
         }
         let mut partial = [0.0; NODES];
         for (row, value) in PARTIAL.iter().zip(density) {
-            partial.iter_mut().zip(row).for_each(|(sum, weight)| *sum += weight * value);
+            for (sum, weight) in partial.iter_mut().zip(row) {
+                *sum += weight * value;
+            }
         }
         partial.map(|part| Tails {
             below: (start.below + part).max(0.0),
             above: (end.above + (inside - part)).max(0.0),
         })
     }
-}
-
-pub(super) fn weigh(weights: &[f64; NODES], values: &[f64; NODES]) -> f64 {
-    weights.iter().zip(values).map(|(weight, value)| weight * value).sum()
 }

@@ -3,7 +3,7 @@
 use crate::numeric::special::times_ln;
 use crate::{Position, Tangent};
 
-/// The log of the mass beyond which a density is not followed.
+/// The log of the mass beyond which a density is not followed: about 1e-45.
 const LN_LEAST_MASS: f64 = -104.0;
 /// The nearest that a break is approached, and the reciprocal of the farthest that a tail is followed.
 const LEAST_DISTANCE: f64 = 1e-290;
@@ -13,6 +13,7 @@ const LEAST_SHARE: f64 = 1e-200;
 const FIRST_STEP_INWARD: f64 = -2.0;
 /// The same away from the centre. It is shorter, since a light tail is spent within twice the distance.
 const FIRST_STEP_OUTWARD: f64 = 0.3;
+/// No step is longer than this, since one series may have to span it.
 const LONGEST_STEP: f64 = 64.0;
 /// Once two steps agree this closely on the power, the later one is good to many more digits.
 const SETTLED: f64 = 1e-6;
@@ -22,6 +23,10 @@ const SETTLING: f64 = 1e-3;
 const TOLERANCE: f64 = 1e-13;
 /// A smaller power than this is rounding, and the density is level.
 const LEAST_POWER: f64 = 1e-9;
+/// A power that shrinks to this share of itself in one step is on its way to zero.
+const VANISHING: f64 = 0.1;
+/// A step that the limit cuts to less than this share of its length is too short to show a power.
+const SHORTEST_SHARE: f64 = 0.25;
 
 /// A density that is a power of the distance from `origin`.
 #[derive(Debug, Clone, Copy)]
@@ -127,14 +132,14 @@ impl Walk<'_> {
         let start = self.points[self.points.len() - 1].minus(origin);
         let mut law = PowerLaw { origin, distance: start.abs(), ln_density: self.height, power: f64::NAN };
         let mut earlier_power = f64::NAN;
-        let (mut is_settled, mut is_settling) = (false, false);
+        let mut is_settled = false;
+        let mut is_settling = false;
         while !is_settled && (is_settling || !law.is_spent()) {
             let wanted = law.distance * step.exp();
             let distance = if step > 0.0 { wanted.min(limit) } else { wanted.max(limit) };
             let ln_ratio = (distance / law.distance).ln();
             let x = origin + distance.copysign(start);
-            // A step that the limit has cut short is too short to show a power.
-            let height = if ln_ratio / step > 0.25 { (self.ln_density)(x) } else { f64::NAN };
+            let height = if ln_ratio / step > SHORTEST_SHARE { (self.ln_density)(x) } else { f64::NAN };
             if height.is_nan() {
                 break;
             }
@@ -153,8 +158,7 @@ impl Walk<'_> {
             is_settling = change < SETTLING;
             step = (2.0 * step).clamp(-LONGEST_STEP, LONGEST_STEP);
         }
-        // A power that shrinks this fast is on its way to zero.
-        if law.power.abs() < LEAST_POWER.max(0.1 * earlier_power.abs()) {
+        if law.power.abs() < LEAST_POWER.max(VANISHING * earlier_power.abs()) {
             law.power = 0.0;
         }
         (law, is_settled)
