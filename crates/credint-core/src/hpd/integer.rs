@@ -1,15 +1,18 @@
 //! The smallest set of counts that holds a mass.
+//!
+//! It bisects on the level, and inside each monotone stretch on the count, so that nothing is tabulated.
 
+use super::knot::TIE;
 use super::landscape::Landscape;
-use crate::numeric::invert::first_integer;
-use crate::{Interval, Mass, Piece, Region, Result, Tails, Univariate};
+use crate::numeric::invert::{ENDLESS, first_integer};
+use crate::{Error, Interval, Mass, Piece, Region, Result, Tails, Univariate};
 
-/// Log probabilities closer than this are tied.
-const TIE: f64 = 1e-13;
+/// A set that falls short of the mass by no more than this share holds it exactly, but for rounding.
+const MASS_ROUNDING: f64 = 1e-13;
 
 /// Counts whose probabilities fall steadily away from `peak`.
 #[derive(Debug, Clone, Copy)]
-struct Slope {
+struct Flank {
     peak: f64,
     /// +1 or −1.
     away: f64,
@@ -19,103 +22,125 @@ struct Slope {
     possible: f64,
 }
 
-impl Slope {
+impl Flank {
+    fn new(Run { first, last }: Run, is_rising: bool) -> Self {
+        let (peak, away) = if is_rising { (last, -1.0) } else { (first, 1.0) };
+        Self { peak, away, taken: 0.0, possible: last - first + 1.0 }
+    }
+
     fn count(&self, steps: f64) -> f64 {
         self.peak + self.away * steps
     }
+
+    /// How many counts are still undecided.
+    fn open(&self) -> f64 {
+        self.possible - self.taken
+    }
+
+    /// How many steps down to try next: half-way through the undecided counts, or less, to enter an endless flank.
+    fn next_probe(&self) -> f64 {
+        self.taken + (self.open() / 2.0).floor().min(4.0 * self.taken + 64.0)
+    }
+
+    /// How many of its counts have a log probability of `level` or more.
+    fn reach(&self, distribution: &(impl Univariate + ?Sized), level: f64) -> f64 {
+        let is_lower = |steps: f64| distribution.ln_density(self.count(steps)) < level;
+        first_integer(self.taken - 1.0, self.possible, is_lower).unwrap_or(self.possible)
+    }
+
+    /// The counts from `from` steps down, up to but not including `to`.
+    fn run(&self, from: f64, to: f64) -> Option<Run> {
+        let (a, b) = (self.count(from), self.count(to - 1.0));
+        (to > from).then_some(Run { first: a.min(b), last: a.max(b) })
+    }
 }
 
-/// Bisects on the level, and inside each monotone stretch on the count, so that nothing is tabulated.
+/// Consecutive counts, both ends included.
+#[derive(Debug, Clone, Copy)]
+struct Run {
+    first: f64,
+    last: f64,
+}
+
 pub(super) fn solve(
     distribution: &(impl Univariate + ?Sized),
     landscape: &Landscape,
     mass: Mass,
 ) -> Result<Region> {
-    let holds_mass = |runs: &[(f64, f64)]| {
-        let (pieces, outside) = weigh(distribution, runs);
-        let inside: f64 = pieces.iter().map(|piece| piece.mass).sum();
-        if mass.get() > 0.5 {
-            outside <= mass.outside() * (1.0 + 1e-13)
-        } else {
-            inside >= mass.get() * (1.0 - 1e-13)
-        }
-    };
-    let mut slopes = slopes(landscape);
-    let reach = |slope: &Slope, level: f64| {
-        let is_lower = |steps: f64| distribution.ln_density(slope.count(steps)) < level;
-        first_integer(slope.taken - 1.0, slope.possible, is_lower).unwrap_or(slope.possible)
-    };
-    let open = |slope: &Slope| slope.possible - slope.taken;
-    while let Some(widest) =
-        slopes.iter().filter(|slope| open(slope) > 0.0).max_by(|a, b| open(a).total_cmp(&open(b)))
-    {
-        // An unbounded stretch is entered by doubling.
-        let steps = widest.taken + (open(widest) / 2.0).floor().min(4.0 * widest.taken + 64.0);
+    let holds_mass = |runs: &[Run]| weigh(distribution, runs).holds(mass);
+    let mut flanks = flanks(landscape);
+    while let Some(widest) = widest_open(&flanks) {
+        let steps = widest.next_probe();
         let level = distribution.ln_density(widest.count(steps));
         let margin = if level.is_finite() { TIE * (1.0 + level.abs()) } else { 0.0 };
-        let with: Vec<f64> = slopes.iter().map(|slope| reach(slope, level - margin)).collect();
-        if !holds_mass(&runs(&slopes, &with)) {
-            let before: f64 = slopes.iter().map(open).sum();
-            slopes.iter_mut().zip(with).for_each(|(slope, steps)| slope.taken = steps);
-            if slopes.iter().map(open).sum::<f64>() >= before && steps > 1e15 {
+        // How far down each flank the set goes with the counts that tie at the level, and then without them.
+        let with: Vec<f64> = flanks.iter().map(|flank| flank.reach(distribution, level - margin)).collect();
+        if !holds_mass(&runs(&flanks, &with)) {
+            let open_before: f64 = flanks.iter().map(Flank::open).sum();
+            for (flank, steps) in flanks.iter_mut().zip(with) {
+                flank.taken = steps;
+            }
+            let is_stuck = flanks.iter().map(Flank::open).sum::<f64>() >= open_before;
+            if is_stuck && steps > ENDLESS {
                 break;
             }
             continue;
         }
-        let without: Vec<f64> =
-            slopes.iter().map(|slope| reach(slope, (level + margin).max(f64::MIN))).collect();
-        if holds_mass(&runs(&slopes, &without)) {
-            slopes.iter_mut().zip(without).for_each(|(slope, steps)| slope.possible = steps);
+        let just_above = (level + margin).max(f64::MIN);
+        let without: Vec<f64> = flanks.iter().map(|flank| flank.reach(distribution, just_above)).collect();
+        if holds_mass(&runs(&flanks, &without)) {
+            for (flank, steps) in flanks.iter_mut().zip(without) {
+                flank.possible = steps;
+            }
             continue;
         }
         let tied: f64 = with.iter().zip(&without).map(|(with, without)| with - without).sum();
-        let choose = |wanted: f64| with_ties(&slopes, &without, &with, wanted);
+        let choose = |wanted: f64| with_ties(&flanks, &without, &with, wanted);
         let wanted = first_integer(0.0, tied, |wanted| holds_mass(&choose(wanted)))?;
-        let (pieces, outside) = weigh(distribution, &choose(wanted));
-        let held = if outside < 0.5 { 1.0 - outside } else { pieces.iter().map(|piece| piece.mass).sum() };
-        return Region::new(pieces, held, wanted == tied);
+        return weigh(distribution, &choose(wanted)).into_region(wanted == tied);
     }
-    Err(crate::Error::Accuracy("the highest-probability set"))
+    Err(Error::Accuracy("the highest-probability set"))
 }
 
-fn slopes(landscape: &Landscape) -> Vec<Slope> {
+fn widest_open(flanks: &[Flank]) -> Option<&Flank> {
+    flanks.iter().filter(|flank| flank.open() > 0.0).max_by(|a, b| a.open().total_cmp(&b.open()))
+}
+
+/// The support, cut wherever the probabilities change direction.
+fn flanks(landscape: &Landscape) -> Vec<Flank> {
     let knots = &landscape.knots;
-    let mut slopes = Vec::new();
-    let mut add = |first: f64, last: f64, rising: bool| {
-        let (peak, away) = if rising { (last, -1.0) } else { (first, 1.0) };
-        slopes.push(Slope { peak, away, taken: 0.0, possible: last - first + 1.0 });
-    };
-    let (mut first, mut rising) = (knots[0].x.get(), None);
+    let mut flanks = Vec::new();
+    let mut first = knots[0].x.get();
+    let mut was_rising = None;
     for pair in knots.windows(2) {
         let change = pair[1].height - pair[0].height;
         if change.abs() > TIE * (1.0 + pair[0].height.abs().min(pair[1].height.abs())) {
-            if rising == Some(change < 0.0) {
-                add(first, pair[0].x.get(), change < 0.0);
-                first = pair[0].x.get() + 1.0;
+            let is_rising = change > 0.0;
+            if was_rising == Some(!is_rising) {
+                let last = pair[0].x.get();
+                flanks.push(Flank::new(Run { first, last }, !is_rising));
+                first = last + 1.0;
             }
-            rising = Some(change > 0.0);
+            was_rising = Some(is_rising);
         }
     }
-    add(first, knots[knots.len() - 1].x.get(), rising == Some(true));
-    slopes
+    let last = knots[knots.len() - 1].x.get();
+    flanks.push(Flank::new(Run { first, last }, was_rising == Some(true)));
+    flanks
 }
 
-/// The runs of counts made by taking so many steps down each slope.
-fn runs(slopes: &[Slope], steps: &[f64]) -> Vec<(f64, f64)> {
-    merged(slopes.iter().zip(steps).filter_map(|(slope, &steps)| span(slope, 0.0, steps)).collect())
+/// The runs of counts made by taking so many steps down each flank.
+fn runs(flanks: &[Flank], steps: &[f64]) -> Vec<Run> {
+    merged(flanks.iter().zip(steps).filter_map(|(flank, &steps)| flank.run(0.0, steps)).collect())
 }
 
-fn span(slope: &Slope, from: f64, to: f64) -> Option<(f64, f64)> {
-    let (a, b) = (slope.count(from), slope.count(to - 1.0));
-    (to > from).then_some((a.min(b), a.max(b)))
-}
-
-fn merged(mut runs: Vec<(f64, f64)>) -> Vec<(f64, f64)> {
-    runs.sort_by(|a, b| a.0.total_cmp(&b.0));
-    runs.dedup_by(|next, run| {
-        let touches = next.0 <= run.1 + 1.0;
+/// Ascending, with neighbours that touch joined.
+fn merged(mut runs: Vec<Run>) -> Vec<Run> {
+    runs.sort_by(|a, b| a.first.total_cmp(&b.first));
+    runs.dedup_by(|next, kept| {
+        let touches = next.first <= kept.last + 1.0;
         if touches {
-            run.1 = next.1;
+            kept.last = next.last;
         }
         touches
     });
@@ -123,35 +148,65 @@ fn merged(mut runs: Vec<(f64, f64)>) -> Vec<(f64, f64)> {
 }
 
 /// The counts above the level and `wanted` of those tied at it: the lowest, or the centre of one flat run.
-fn with_ties(slopes: &[Slope], without: &[f64], with: &[f64], mut wanted: f64) -> Vec<(f64, f64)> {
-    let mut chosen = runs(slopes, without);
-    let tied = merged((0..slopes.len()).filter_map(|i| span(&slopes[i], without[i], with[i])).collect());
-    for (first, last) in tied {
-        let taken = wanted.min(last - first + 1.0);
-        let spare = last - first + 1.0 - taken;
-        let start = if chosen.iter().any(|run| run.1 + 1.0 == first) {
+fn with_ties(flanks: &[Flank], without: &[f64], with: &[f64], mut wanted: f64) -> Vec<Run> {
+    let mut chosen = runs(flanks, without);
+    let tied = merged((0..flanks.len()).filter_map(|i| flanks[i].run(without[i], with[i])).collect());
+    for Run { first, last } in tied {
+        let length = last - first + 1.0;
+        let taken = wanted.min(length);
+        let spare = length - taken;
+        let start = if chosen.iter().any(|run| run.last + 1.0 == first) {
             first
-        } else if chosen.iter().any(|run| run.0 - 1.0 == last) {
+        } else if chosen.iter().any(|run| run.first - 1.0 == last) {
             first + spare
         } else {
             first + (spare / 2.0).floor()
         };
-        chosen.extend((taken > 0.0).then_some((start, start + taken - 1.0)));
+        if taken > 0.0 {
+            chosen.push(Run { first: start, last: start + taken - 1.0 });
+        }
         wanted -= taken;
     }
     merged(chosen)
 }
 
-/// The runs as pieces, and the probability outside them.
-fn weigh(distribution: &(impl Univariate + ?Sized), runs: &[(f64, f64)]) -> (Vec<Piece>, f64) {
-    let (mut outside, mut previous) = (0.0, Tails::BEFORE);
+/// Runs as pieces, and the probability outside them.
+struct Weighed {
+    pieces: Vec<Piece>,
+    outside: f64,
+}
+
+impl Weighed {
+    fn inside(&self) -> f64 {
+        self.pieces.iter().map(|piece| piece.mass).sum()
+    }
+
+    /// Compares whichever side is smaller, which has more digits.
+    fn holds(&self, mass: Mass) -> bool {
+        if mass.get() > 0.5 {
+            self.outside <= mass.outside() * (1.0 + MASS_ROUNDING)
+        } else {
+            self.inside() >= mass.get() * (1.0 - MASS_ROUNDING)
+        }
+    }
+
+    fn into_region(self, is_unique: bool) -> Result<Region> {
+        let held = if self.outside < 0.5 { 1.0 - self.outside } else { self.inside() };
+        Region::new(self.pieces, held, is_unique)
+    }
+}
+
+fn weigh(distribution: &(impl Univariate + ?Sized), runs: &[Run]) -> Weighed {
     let mut pieces = Vec::with_capacity(runs.len());
-    for &(first, last) in runs {
-        let (before, after) = (distribution.tails((first - 1.0).into()), distribution.tails(last.into()));
+    let mut outside = 0.0;
+    let mut previous = Tails::BEFORE;
+    for &Run { first, last } in runs {
+        let before = distribution.tails((first - 1.0).into());
+        let after = distribution.tails(last.into());
         let mass = if first == last { distribution.ln_density(first).exp() } else { before.until(after) };
         pieces.push(Piece { interval: Interval::between(first, last), mass });
         outside += previous.until(before);
         previous = after;
     }
-    (pieces, outside + previous.above)
+    Weighed { pieces, outside: outside + previous.above }
 }

@@ -1,6 +1,6 @@
 //! A level at which the density is flat, so that only part of what lies at it belongs to the region.
 
-use super::cut::{Cut, End};
+use super::cut::{Cut, Span};
 use super::landscape::Landscape;
 use crate::Position;
 
@@ -14,47 +14,77 @@ pub(super) fn levels(landscape: &Landscape) -> Vec<f64> {
     levels
 }
 
-/// The pieces of `without`, and this `share` of every flat stretch that `with` adds to them.
+/// The spans of `without`, and this `share` of every flat stretch that `with` adds to them.
 ///
 /// The share is kept next to the denser parts. Failing those, it goes uphill by the `slope`, or else in the centre.
-pub(super) fn pieces(
-    without: &Cut,
-    with: &Cut,
-    share: f64,
-    slope: impl Fn(Position) -> f64,
-) -> Vec<[End; 2]> {
-    let mut pieces: Vec<[End; 2]> = Vec::new();
-    let mut keep = |piece: [End; 2]| match pieces.last_mut() {
-        Some(last) if last[1].x >= piece[0].x => last[1] = piece[1],
-        _ => pieces.push(piece),
-    };
-    let span = |start: Position, end: Position| [start, end].map(End::fixed);
-    for [first, last] in &with.pieces {
-        let denser = without.pieces.iter().filter(|[start, end]| start.x >= first.x && end.x <= last.x);
-        let mut start = first.x;
+pub(super) fn spans(without: &Cut, with: &Cut, share: f64, slope: impl Fn(Position) -> f64) -> Vec<Span> {
+    let mut kept = Kept { spans: Vec::new(), share };
+    for outer in &with.spans {
+        let is_within = |span: &&Span| span.start.x >= outer.start.x && span.end.x <= outer.end.x;
+        let mut start = outer.start.x;
         let mut follows_denser = false;
-        for next in denser.map(Some).chain([None]) {
-            let end = next.map_or(last.x, |piece| piece[0].x);
-            let kept = (end - start) * share;
-            let is_alone = !follows_denser && next.is_none();
-            let tilt = if is_alone { slope(start + end.minus(start) / 2.0) } else { 0.0 };
-            match (follows_denser || tilt < 0.0, next.is_some() || tilt > 0.0) {
-                (false, false) => {
-                    let spare = (end - start - kept) / 2.0;
-                    keep(span(start + spare, end - spare));
-                }
-                (false, true) => keep(span(end - kept, end)),
-                (true, false) => keep(span(start, start + kept)),
-                (true, true) => {
-                    keep(span(start, start + kept / 2.0));
-                    keep(span(end - kept / 2.0, end));
-                }
+        for denser in without.spans.iter().filter(is_within) {
+            kept.add_share(start, denser.start.x, if follows_denser { Side::Both } else { Side::End });
+            kept.add(*denser);
+            start = denser.end.x;
+            follows_denser = true;
+        }
+        let end = outer.end.x;
+        let side =
+            if follows_denser { Side::Start } else { Side::uphill(slope(start + end.minus(start) / 2.0)) };
+        kept.add_share(start, end, side);
+    }
+    kept.spans
+}
+
+/// Where in a flat stretch its share is kept.
+enum Side {
+    Start,
+    End,
+    Both,
+    Centre,
+}
+
+impl Side {
+    fn uphill(slope: f64) -> Self {
+        if slope < 0.0 {
+            Self::Start
+        } else if slope > 0.0 {
+            Self::End
+        } else {
+            Self::Centre
+        }
+    }
+}
+
+/// The spans kept so far, ascending.
+struct Kept {
+    spans: Vec<Span>,
+    share: f64,
+}
+
+impl Kept {
+    /// A span that touches the last one extends it.
+    fn add(&mut self, span: Span) {
+        match self.spans.last_mut() {
+            Some(last) if last.end.x >= span.start.x => last.end = span.end,
+            _ => self.spans.push(span),
+        }
+    }
+
+    fn add_share(&mut self, start: Position, end: Position, side: Side) {
+        let width = (end - start) * self.share;
+        match side {
+            Side::Start => self.add(Span::fixed(start, start + width)),
+            Side::End => self.add(Span::fixed(end - width, end)),
+            Side::Both => {
+                self.add(Span::fixed(start, start + width / 2.0));
+                self.add(Span::fixed(end - width / 2.0, end));
             }
-            if let Some(&piece) = next {
-                keep(piece);
-                (start, follows_denser) = (piece[1].x, true);
+            Side::Centre => {
+                let spare = (end - start - width) / 2.0;
+                self.add(Span::fixed(start + spare, end - spare));
             }
         }
     }
-    pieces
 }

@@ -1,12 +1,20 @@
 //! Finding every turn of a density.
 
-use super::landscape::{Knot, is_level};
+use super::knot::{COMPUTED_NOISE, Knot, is_level};
 use crate::numeric::{Cell, Mesh};
 use crate::{Error, Position, Result, Tangent};
 
+pub(super) const WHAT: &str = "the shape of the density";
 /// How often a cell may be halved in search of a turn that its ends hint at.
-const DEEPEST: u32 = 14;
+const MOST_HALVINGS: u32 = 14;
+/// A density that needs more knots than this, some 50 MB of them, is refused.
 const MOST_KNOTS: usize = 400_000;
+/// The slope that counts as zero at a peak, as a share of the gentler one beside it. A mode is reported in full.
+const PEAK_TOLERANCE: f64 = 1e-15;
+/// The same in a valley, whose position is never reported.
+const VALLEY_TOLERANCE: f64 = 1e-12;
+/// A peak that is this much lower than a knot beside it has landed on the wrong side of a jump.
+const LEAST_DROP: f64 = 1e-6;
 
 /// Knots between which the function is monotone.
 pub(super) fn knots(mesh: &Mesh, tangent: &dyn Fn(Position) -> Tangent) -> Result<Vec<Knot>> {
@@ -18,6 +26,7 @@ pub(super) fn knots(mesh: &Mesh, tangent: &dyn Fn(Position) -> Tangent) -> Resul
         if lower >= upper {
             continue;
         }
+        // Cells share the knot at a mark, but each has its own at a break.
         let start = match scan.knots.last() {
             Some(&last) if cell.lower != cell.behind => last,
             _ => {
@@ -42,20 +51,20 @@ impl Scan<'_> {
         let at_infinity = limit_of.is_some_and(|end| end.get().is_infinite());
         let Tangent { ln_density, slope } = if at_infinity { Tangent::OUTSIDE } else { (self.tangent)(x) };
         if ln_density.is_nan() || self.knots.len() > MOST_KNOTS {
-            return Err(Error::Accuracy("the shape of the density"));
+            return Err(Error::Accuracy(WHAT));
         }
         Ok(Knot { x, height: ln_density, slope: if slope.is_nan() { 0.0 } else { slope }, limit_of, cell })
     }
 
     /// Adds the knots after `a`, up to and including `b`.
-    fn refine(&mut self, cell: Cell, a: Knot, b: Knot, depth: u32) -> Result<()> {
+    fn refine(&mut self, cell: Cell, a: Knot, b: Knot, halvings: u32) -> Result<()> {
         let cell = cell.between(a.x, b.x);
         // Where the density is zero, it can only rise toward the other end.
         let leaving = if a.height == f64::NEG_INFINITY { 1.0 } else { a.slope };
         let arriving = if b.height == f64::NEG_INFINITY { -1.0 } else { b.slope };
         let is_empty = a.height == f64::NEG_INFINITY && b.height == f64::NEG_INFINITY;
         let turns = (leaving > 0.0 && arriving < 0.0) || (leaving < 0.0 && arriving > 0.0);
-        let inner = if is_empty || depth > DEEPEST {
+        let inner = if is_empty || halvings > MOST_HALVINGS {
             None
         } else if turns {
             Some(self.turn(cell, &a, &b, leaving > 0.0)?)
@@ -66,8 +75,8 @@ impl Scan<'_> {
         };
         match inner.filter(|inner| a.x < inner.x && inner.x < b.x) {
             Some(inner) => {
-                self.refine(cell, a, inner, depth + 1)?;
-                self.refine(cell, inner, b, depth + 1)
+                self.refine(cell, a, inner, halvings + 1)?;
+                self.refine(cell, inner, b, halvings + 1)
             }
             None => {
                 self.knots.push(b);
@@ -78,30 +87,28 @@ impl Scan<'_> {
 
     /// The peak or valley between two knots whose slopes have opposite signs.
     fn turn(&self, cell: Cell, a: &Knot, b: &Knot, is_peak: bool) -> Result<Knot> {
-        let falling = if is_peak { -1.0 } else { 1.0 };
-        let share = a.slope / (a.slope - b.slope);
         let gentler = a.slope.abs().min(b.slope.abs());
-        let tolerance = gentler * if is_peak { 1e-15 } else { 1e-12 };
-        let share = if cell.pivot().is_none() && share > 0.0 && share < 1.0 { share } else { 0.5 };
+        let tolerance = gentler * if is_peak { PEAK_TOLERANCE } else { VALLEY_TOLERANCE };
+        let on_line = a.slope / (a.slope - b.slope);
+        let share = if cell.pivot().is_none() && on_line > 0.0 && on_line < 1.0 { on_line } else { 0.5 };
+        // A point with no density is a valley. Seen from a peak, it lies on the side of the knot that has none.
+        let where_empty = if a.height == f64::NEG_INFINITY { f64::NEG_INFINITY } else { f64::INFINITY };
         let x = cell.solve("a mode", share, tolerance, |x| {
             let Tangent { ln_density, slope } = (self.tangent)(x);
-            let toward_mass = if a.height == f64::NEG_INFINITY { -1.0 } else { 1.0 };
-            let is_lost = ln_density == f64::NEG_INFINITY || slope.is_nan();
-            Ok(if is_lost && is_peak {
-                toward_mass * f64::INFINITY
-            } else if is_lost {
-                0.0
-            } else {
-                falling * slope
-            }
-            .into())
+            let is_empty = ln_density == f64::NEG_INFINITY || slope.is_nan();
+            let rising = match (is_peak, is_empty) {
+                (true, true) => where_empty,
+                (true, false) => -slope,
+                (false, true) => 0.0,
+                (false, false) => slope,
+            };
+            Ok(rising.into())
         })?;
         // At the edge of a stretch of zero density, the peak is on the side that has some.
-        let candidates = [x, x.get().next_down().into(), x.get().next_up().into()];
         let mut knot = self.knot(cell, x, None)?;
-        for x in candidates.into_iter().skip(1) {
-            if is_peak && knot.height < a.height.max(b.height) - 1e-6 {
-                knot = self.knot(cell, x, None)?;
+        for neighbour in [x.get().next_down(), x.get().next_up()] {
+            if is_peak && knot.height < a.height.max(b.height) - LEAST_DROP {
+                knot = self.knot(cell, neighbour.into(), None)?;
             }
         }
         Ok(Knot { slope: 0.0, ..knot })
@@ -110,6 +117,11 @@ impl Scan<'_> {
 
 /// Whether the cubic through two knots' heights and slopes turns, or nearly turns, between them.
 fn may_hide_turns(cell: &Cell, a: &Knot, b: &Knot) -> bool {
+    /// The cubic nearly turns if its slope sags below this share of that at its gentler end.
+    const SAG: f64 = 0.5;
+    /// Less this share of that at its steeper end, so that the flat approach to a known turn is not halved for ever.
+    const MARGIN: f64 = 1e-3;
+    // The slopes at the two ends, by a variable that runs from 0 to 1 across the cell.
     let (start, end) = match cell.pivot() {
         Some(pivot) => {
             let (near, far) = (a.x.minus(pivot), b.x.minus(pivot));
@@ -119,11 +131,12 @@ fn may_hide_turns(cell: &Cell, a: &Knot, b: &Knot) -> bool {
         None => (a.slope * cell.width(), b.slope * cell.width()),
     };
     let rise = b.height - a.height;
-    let noise = 1e-10 * (1.0 + a.height.abs());
-    if !(start + end + rise).is_finite() || (start.abs() + end.abs() < noise && is_level(a.height, b.height))
-    {
+    let noise = COMPUTED_NOISE * (1.0 + a.height.abs());
+    let is_flat = start.abs() + end.abs() < noise && is_level(a.height, b.height);
+    if is_flat || !(start + end + rise).is_finite() {
         return false;
     }
+    // A falling cubic is mirrored, so that a turn is always a slope that sags to zero.
     let direction = if start + end == 0.0 { rise.signum() } else { (start + end).signum() };
     let (start, end, rise) = (start * direction, end * direction, rise * direction);
     // The cubic's slope is start + linear·t + square·t², for t from 0 to 1.
@@ -131,8 +144,6 @@ fn may_hide_turns(cell: &Cell, a: &Knot, b: &Knot) -> bool {
     let linear = end - start - square;
     let lowest_at = -linear / (2.0 * square);
     let lowest = start + linear * lowest_at / 2.0;
-    square > noise
-        && lowest_at > 0.0
-        && lowest_at < 1.0
-        && lowest < 0.5 * start.min(end) - 1e-3 * start.max(end)
+    let sags_inside = square > noise && lowest_at > 0.0 && lowest_at < 1.0;
+    sags_inside && lowest < SAG * start.min(end) - MARGIN * start.max(end)
 }

@@ -2,7 +2,7 @@
 
 use rand::RngExt;
 
-use super::landscape::Knot;
+use super::knot::Knot;
 use crate::numeric::Cell;
 use crate::simulate::Rng;
 use crate::{Error, Position, Result, Univariate};
@@ -23,8 +23,9 @@ pub(super) struct Staircase {
 struct Step {
     start: Position,
     width: f64,
-    /// The log of the greatest density on it, and the least density as a share of that.
+    /// The log of the greatest density on it.
     ln_top: f64,
+    /// The least density on it, as a share of the greatest.
     floor: f64,
 }
 
@@ -33,11 +34,8 @@ impl Staircase {
     pub fn over(distribution: &dyn Univariate, knots: &[Knot]) -> Self {
         let mut this = Self { steps: Vec::new(), areas: Vec::new() };
         for pair in knots.windows(2).filter(|pair| pair[0].position() < pair[1].position()) {
-            this.cover(
-                distribution,
-                pair[1].cell.between(pair[0].x, pair[1].x),
-                [pair[0].height, pair[1].height],
-            );
+            let (left, right) = (&pair[0], &pair[1]);
+            this.cover(distribution, right.cell.between(left.x, right.x), left.height, right.height);
         }
         // What lies between a break and its knot is too near the break for a double to tell them apart.
         for knot in knots.iter().filter(|knot| knot.limit_of.is_some()) {
@@ -48,15 +46,17 @@ impl Staircase {
         this
     }
 
-    fn cover(&mut self, distribution: &dyn Univariate, cell: Cell, [first, last]: [f64; 2]) {
-        let (ln_top, width) = (first.max(last), cell.width());
+    /// Adds steps over a cell, given the heights at its `first` and `last` point.
+    fn cover(&mut self, distribution: &dyn Univariate, cell: Cell, first: f64, last: f64) {
+        let ln_top = first.max(last);
+        let width = cell.width();
         let floor = (first.min(last) - ln_top).exp();
         let area = (ln_top + width.ln()).exp();
         let centre = cell.centre();
         if area * (1.0 - floor) > MOST_GAP && cell.lower < centre && centre < cell.upper {
             let height = distribution.ln_density_at(centre);
-            self.cover(distribution, cell.between(cell.lower, centre), [first, height]);
-            self.cover(distribution, cell.between(centre, cell.upper), [height, last]);
+            self.cover(distribution, cell.between(cell.lower, centre), first, height);
+            self.cover(distribution, cell.between(centre, cell.upper), height, last);
         } else {
             self.add(Step { start: cell.lower, width, ln_top, floor }, area);
         }

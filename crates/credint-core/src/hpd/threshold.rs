@@ -1,7 +1,11 @@
 //! The highest-density region of a continuous distribution: the level whose cut holds the mass.
+//!
+//! The mass of a cut rises with its depth, smoothly except at a plateau, where it jumps. So the plateaus are tried
+//! first, and Newton's method then runs between two of them. Its last step moves the ends instead of the level.
 
-use super::cut::{Cut, Cutter, End, SHALLOW, WHAT};
-use super::landscape::{Knot, Landscape};
+use super::cut::{Cut, Cutter, End, NEAR_TURN, Span, WHAT};
+use super::knot::Knot;
+use super::landscape::Landscape;
 use super::plateau;
 use crate::numeric::find_root;
 use crate::{Error, Interval, Mass, Piece, Region, Result, Univariate};
@@ -14,86 +18,103 @@ const EXACTLY: f64 = 1e-13;
 const LONGEST_STEP: f64 = 1e-3;
 /// A piece's mass may fall short of its width at the level by this share, which the last step can account for.
 const MOST_SHORTFALL: f64 = LONGEST_STEP;
-/// No level lies further below the datum than this.
+/// No level lies deeper than this: the logs of all positive doubles span less than 1,500.
 const DEEPEST: f64 = 1e4;
 /// An end beyond this has run into the limit of doubles.
 const LARGEST_END: f64 = 1e307;
+/// An end nearer to zero than this is about to underflow, so it is no more exact than that.
+const LEAST_ROUNDING: f64 = 1e-300;
 
 pub(super) fn solve(
     distribution: &(impl Univariate + ?Sized),
     landscape: &Landscape,
     mass: Mass,
 ) -> Result<Region> {
-    let mut turns = landscape.knots.iter().filter(|knot| knot.is_turn() && knot.height.is_finite());
-    let top = landscape.knots.iter().map(|knot| knot.height).fold(f64::NEG_INFINITY, f64::max);
-    let summit = turns.find(|knot| landscape.is_level(knot.height, top));
-    let cutter = Cutter { distribution, landscape, mass, turn: summit };
-    let has_pole = landscape.knots.iter().any(Knot::is_pole);
-    let shallowest = if has_pole { f64::NEG_INFINITY } else { cutter.datum() - top };
-    let depths = match cutter.among_plateaus((shallowest, DEEPEST))? {
+    let cutter = Cutter { distribution, landscape, mass, turn: landscape.smooth_top() };
+    let shallow = if landscape.has_pole() { f64::NEG_INFINITY } else { cutter.depth_of(landscape.top()) };
+    let depths = match cutter.among_plateaus(Depths { shallow, deep: DEEPEST })? {
         Found::Region(region) => return Ok(region),
         Found::Between(depths) => depths,
     };
-    let (depth, cut) = cutter.search(depths)?;
-    // Just above a valley's floor the heights cancel too, so a narrow gap is measured from that floor.
-    let level = cutter.datum() - depth;
-    // The gap may be so narrow that the search ended a rounding error below the floor, where there is none.
-    let is_just_below =
-        |floor: &&Knot| (-landscape.blur(level)..SHALLOW / 2.0).contains(&(level - floor.height));
-    let floors = landscape.floors().filter(is_just_below);
-    match floors.max_by(|a, b| a.height.total_cmp(&b.height)) {
-        Some(floor) => {
-            let cutter = Cutter { turn: Some(floor), ..cutter };
-            let (depth, cut) = cutter.search((-SHALLOW, SHALLOW))?;
-            cutter.finish(depth, cut)
-        }
-        None => cutter.finish(depth, cut),
-    }
+    let trial = cutter.search(depths)?;
+    let Some(valley) = valley_just_below(landscape, cutter.level_at(trial.depth)) else {
+        return cutter.finish(trial);
+    };
+    // Heights cancel near a valley as they do near a peak, so a narrow gap is solved again from that valley.
+    let cutter = Cutter { turn: Some(valley), ..cutter };
+    cutter.finish(cutter.search(Depths { shallow: -NEAR_TURN, deep: NEAR_TURN })?)
 }
 
-/// Between two knots. A pole's own height holds over next to none of that way.
-fn typical_height(a: &Knot, b: &Knot) -> f64 {
-    if a.is_pole() || b.is_pole() { a.height.min(b.height) } else { a.height.midpoint(b.height) }
+/// The highest valley in which `level` opens a narrow gap.
+fn valley_just_below(landscape: &Landscape, level: f64) -> Option<&Knot> {
+    // The gap may be so narrow that the search ended a rounding error below the valley, where there is none.
+    let clearances = -landscape.uncertainty(level)..NEAR_TURN / 2.0;
+    let close = landscape.valleys().filter(|valley| clearances.contains(&(level - valley.height)));
+    close.max_by(|a, b| a.height.total_cmp(&b.height))
+}
+
+/// The depths between which the level lies.
+#[derive(Clone, Copy)]
+struct Depths {
+    shallow: f64,
+    deep: f64,
 }
 
 enum Found {
     Region(Region),
-    /// The level lies between these depths, and the density is nowhere flat between them.
-    Between((f64, f64)),
+    /// The density is nowhere flat between these depths.
+    Between(Depths),
+}
+
+/// A depth that was tried, and its cut.
+struct Trial {
+    depth: f64,
+    cut: Cut,
+}
+
+/// The stretch between two knots, as if the density were constant there.
+struct Slab {
+    depth: f64,
+    mass: f64,
 }
 
 impl<D: Univariate + ?Sized> Cutter<'_, D> {
-    /// The mass jumps at a level where the density is flat, so those levels are tried first.
-    fn among_plateaus(&self, (mut shallow, mut deep): (f64, f64)) -> Result<Found> {
+    /// Bisects on the plateaus, until one's jump passes the mass or the level lies between two.
+    fn among_plateaus(&self, mut depths: Depths) -> Result<Found> {
         let levels = plateau::levels(self.landscape);
-        let margin = |level: f64| 2.0 * self.landscape.blur(level);
-        let above = |level: f64| self.datum() - level - margin(level);
-        let below = |level: f64| self.datum() - level + margin(level);
         let mut candidates = &levels[..];
-        while let Some(&level) = candidates.get(candidates.len() / 2) {
-            let (without, with) = (self.cut(above(level))?, self.cut(below(level))?);
+        while !candidates.is_empty() {
+            let middle = candidates.len() / 2;
+            let level = candidates[middle];
+            let margin = 2.0 * self.landscape.uncertainty(level);
+            let just_above = self.depth_of(level) - margin;
+            let just_below = self.depth_of(level) + margin;
+            let without = self.cut(just_above)?;
+            let with = self.cut(just_below)?;
             if self.excess(&with).value < -EXACTLY {
-                shallow = shallow.max(below(level));
-                candidates = &candidates[candidates.len() / 2 + 1..];
+                depths.shallow = depths.shallow.max(just_below);
+                candidates = &candidates[middle + 1..];
             } else if self.excess(&without).value > EXACTLY {
-                deep = above(level);
-                candidates = &candidates[..candidates.len() / 2];
+                depths.deep = just_above;
+                candidates = &candidates[..middle];
             } else {
                 return self.on_plateau(level, &without, &with).map(Found::Region);
             }
         }
-        Ok(Found::Between((shallow, deep)))
+        Ok(Found::Between(depths))
     }
 
+    /// The region at a plateau's level, given the cuts without and with that plateau.
     fn on_plateau(&self, level: f64, without: &Cut, with: &Cut) -> Result<Region> {
         let share = (self.missing(without) / (with.inside - without.inside)).clamp(0.0, 1.0);
-        if !(share < 1.0 - EXACTLY) || share < EXACTLY * without.inside {
+        let is_all_or_none = !(share < 1.0 - EXACTLY) || share < EXACTLY * without.inside;
+        if is_all_or_none {
             return self.report(level, if share < 0.5 { without } else { with }, true);
         }
         // A computed density's slope is noise where it is flat.
         let is_computed = self.distribution.structure().is_computed();
         let slope = |x| if is_computed { 0.0 } else { self.distribution.tangent(x).slope };
-        let cut = self.weigh(plateau::pieces(without, with, share, slope))?;
+        let cut = self.weigh(plateau::spans(without, with, share, slope))?;
         if self.missing(&cut).abs() < TOLERANCE {
             self.report(level, &cut, false)
         } else {
@@ -101,83 +122,104 @@ impl<D: Univariate + ?Sized> Cutter<'_, D> {
         }
     }
 
-    /// Newton's method on the depth. Returns the last depth tried, and its cut.
-    fn search(&self, depths: (f64, f64)) -> Result<(f64, Cut)> {
+    /// Newton's method on the depth. Returns its last trial.
+    fn search(&self, Depths { shallow, deep }: Depths) -> Result<Trial> {
         let mut last = None;
-        let root = find_root(WHAT, depths, self.first_guess(), TOLERANCE, |depth| {
-            let (_, cut) = last.insert((depth, self.cut(depth)?));
-            Ok(self.excess(cut))
+        let root = find_root(WHAT, (shallow, deep), self.first_guess(), TOLERANCE, |depth| {
+            let cut = self.cut(depth)?;
+            let excess = self.excess(&cut);
+            last = Some(Trial { depth, cut });
+            Ok(excess)
         })?;
-        last.map_or_else(|| Ok((root.get(), self.cut(root.get())?)), Ok)
+        match last {
+            Some(trial) => Ok(trial),
+            None => Ok(Trial { depth: root.get(), cut: self.cut(root.get())? }),
+        }
     }
 
-    /// The depth at which trapezoids through the knots hold the mass.
+    /// The depth at which the slabs, taken from the highest down, hold the mass. NaN if there are none.
     fn first_guess(&self) -> f64 {
-        let mut slabs: Vec<(f64, f64)> = (self.landscape.knots.windows(2))
-            .map(|pair| (typical_height(&pair[0], &pair[1]), pair[1].x.minus(pair[0].x)))
-            .map(|(height, width)| (self.datum() - height, (height + width.ln()).exp()))
-            .filter(|(depth, mass)| depth.is_finite() && mass.is_finite())
-            .collect();
-        slabs.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-        let mut missing = self.mass.get() * slabs.iter().map(|slab| slab.1).sum::<f64>();
-        let reached = slabs.iter().find(|slab| {
-            missing -= slab.1;
-            missing <= 0.0
-        });
-        reached.map_or(f64::NAN, |slab| slab.0)
+        let slabs = self.landscape.knots.windows(2).map(|pair| self.slab(&pair[0], &pair[1]));
+        let mut slabs: Vec<Slab> =
+            slabs.filter(|slab| slab.depth.is_finite() && slab.mass.is_finite()).collect();
+        slabs.sort_unstable_by(|a, b| a.depth.total_cmp(&b.depth));
+        let mut missing = self.mass.get() * slabs.iter().map(|slab| slab.mass).sum::<f64>();
+        for slab in slabs {
+            missing -= slab.mass;
+            if missing <= 0.0 {
+                return slab.depth;
+            }
+        }
+        f64::NAN
+    }
+
+    fn slab(&self, a: &Knot, b: &Knot) -> Slab {
+        // A pole's own height holds over next to none of the way.
+        let height =
+            if a.is_pole() || b.is_pole() { a.height.min(b.height) } else { a.height.midpoint(b.height) };
+        Slab { depth: self.depth_of(height), mass: (height + b.x.minus(a.x).ln()).exp() }
     }
 
     /// Takes the last Newton step on the ends themselves, which are finer than the level.
-    fn finish(&self, depth: f64, mut cut: Cut) -> Result<Region> {
+    fn finish(&self, Trial { depth, mut cut }: Trial) -> Result<Region> {
         let missing = self.missing(&cut);
         let step = missing / cut.growth();
-        // A longer step means that the ends are right to rounding, if at all, and only their masses change.
-        let travel = if step.abs() <= LONGEST_STEP { step } else { 0.0 };
-        for (piece, mass) in cut.pieces.iter_mut().zip(&mut cut.masses).filter(|_| step.is_finite()) {
-            for end in piece {
-                end.x = end.x + end.drift * travel;
-                *mass += end.growth * step;
+        if step.is_finite() {
+            // A longer step means that the ends are right to rounding, if at all, and only their masses change.
+            let travel = if step.abs() <= LONGEST_STEP { step } else { 0.0 };
+            for (span, mass) in cut.spans.iter_mut().zip(&mut cut.masses) {
+                for end in [&mut span.start, &mut span.end] {
+                    end.x = end.x + end.speed * travel;
+                    *mass += end.growth * step;
+                }
             }
         }
-        let overflows = cut.pieces.iter().flatten().any(|end| end.x.get().abs() > LARGEST_END);
+        let overflows = cut.ends().any(|end| end.x.get().abs() > LARGEST_END);
         if overflows || !(missing.abs() <= self.allowance() || self.is_right_to_rounding(&cut)?) {
             return Err(Error::Accuracy(WHAT));
         }
-        self.report(self.datum() - depth, &cut, true)
+        self.report(self.level_at(depth), &cut, true)
     }
 
+    /// How much mass a finished cut may lack or have to spare.
     fn allowance(&self) -> f64 {
         TOLERANCE * self.mass.get().min(self.mass.outside())
     }
 
     /// Whether moving the ends by a few doubles passes the mass. It is the test where a double spans a real share.
-    ///
-    /// An end at a break is exact, and stays.
     fn is_right_to_rounding(&self, cut: &Cut) -> Result<bool> {
-        let is_break = |end: End| self.landscape.knots.iter().any(|knot| knot.limit_of == Some(end.x));
-        let moved = |outward: f64| {
-            let piece = |&[start, end]: &[End; 2]| {
-                let rounding = |end: End| 2.0 * f64::EPSILON * end.x.get().abs() + 1e-300;
-                let shift = |end: End| if is_break(end) { 0.0 } else { outward * rounding(end) };
-                let (from, to) = (start.x - shift(start), end.x + shift(end));
-                [from, if to < from { from } else { to }].map(End::fixed)
-            };
-            self.weigh(cut.pieces.iter().map(piece).collect()).map(|cut| self.missing(&cut))
+        Ok(self.missing_if_moved(cut, 1.0)? <= self.allowance()
+            && self.missing_if_moved(cut, -1.0)? >= -self.allowance())
+    }
+
+    /// The mass that a cut lacks once its ends have moved by their rounding: out if `outward` is 1, and in if −1.
+    fn missing_if_moved(&self, cut: &Cut, outward: f64) -> Result<f64> {
+        let moved = |&Span { start, end }: &Span| {
+            let from = start.x - outward * self.rounding(start);
+            let to = end.x + outward * self.rounding(end);
+            Span::fixed(from, if to < from { from } else { to })
         };
-        Ok(moved(1.0)? <= self.allowance() && moved(-1.0)? >= -self.allowance())
+        Ok(self.missing(&self.weigh(cut.spans.iter().map(moved).collect())?))
+    }
+
+    /// How far rounding may have put an end from its place. One at a break is exact.
+    fn rounding(&self, end: End) -> f64 {
+        let is_break = self.landscape.knots.iter().any(|knot| knot.limit_of == Some(end.x));
+        if is_break { 0.0 } else { 2.0 * f64::EPSILON * end.x.get().abs() + LEAST_ROUNDING }
     }
 
     /// Fails if a piece holds less than its width at the level would, for then the density and the tails disagree.
-    fn report(&self, level: f64, cut: &Cut, unique: bool) -> Result<Region> {
-        let mut pieces = Vec::with_capacity(cut.pieces.len());
-        for ([start, end], &mass) in cut.pieces.iter().zip(&cut.masses) {
+    fn report(&self, level: f64, cut: &Cut, is_unique: bool) -> Result<Region> {
+        let mut pieces = Vec::with_capacity(cut.spans.len());
+        for (Span { start, end }, &mass) in cut.spans.iter().zip(&cut.masses) {
             let rounding = 4.0 * f64::EPSILON * start.x.get().abs().max(end.x.get().abs());
-            let least = (level + (end.x.minus(start.x) - rounding).max(0.0).ln()).exp();
-            if mass < least * (1.0 - MOST_SHORTFALL) - TOLERANCE {
+            let least_width = (end.x.minus(start.x) - rounding).max(0.0);
+            let least_mass = (level + least_width.ln()).exp();
+            if mass < least_mass * (1.0 - MOST_SHORTFALL) - TOLERANCE {
                 return Err(Error::Accuracy(WHAT));
             }
             pieces.push(Piece { interval: Interval::between(start.x.get(), end.x.get()), mass });
         }
-        Region::new(pieces, self.mass.get(), unique)
+        Region::new(pieces, self.mass.get(), is_unique)
     }
 }
