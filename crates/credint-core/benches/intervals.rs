@@ -18,6 +18,7 @@ fn generator() -> rand::rngs::Xoshiro256PlusPlus {
     SeedableRng::seed_from_u64(1)
 }
 
+/// Times the HPD and the equal-tailed interval.
 fn both<D: Univariate>(criterion: &mut Criterion, name: &str, mut build: impl FnMut() -> Result<D>) {
     let mass = mass();
     criterion.bench_function(&format!("hpd/{name}"), |b| {
@@ -45,7 +46,8 @@ fn families(criterion: &mut Criterion) {
 
 /// Posteriors of conversion rates: 10 to a million trials, with rates near 16%. A sixth have a small shape.
 fn rows(criterion: &mut Criterion) {
-    let (mut generator, rates) = (generator(), rand_distr::Beta::new(1.5, 8.0).unwrap());
+    let mut generator = generator();
+    let rates = rand_distr::Beta::new(1.5, 8.0).unwrap();
     let row = |_| {
         let trials = 10f64.powf(generator.random_range(1.0..6.0)).round();
         let successes = rand_distr::Binomial::new(trials as u64, rates.sample(&mut generator))
@@ -84,7 +86,8 @@ fn regions(criterion: &mut Criterion) {
 }
 
 fn draws(criterion: &mut Criterion) {
-    let (mut generator, mut x) = (generator(), 0.0);
+    let mut generator = generator();
+    let mut x = 0.0;
     let step = |_| {
         x = 0.5 * x + generator.sample::<f64, _>(rand_distr::StandardNormal);
         x

@@ -4,10 +4,28 @@
 //! u = (x − m)/√Q(m) obeys u·u′ = z(1 + p·u + q·u²), which gives its power series in z. Integrating by parts,
 //! the cdf is Φ(z) − φ(z)·h(z) for another power series h, and every HPD interval is z ∈ [−r, r].
 
-const MOST_TERMS: usize = 44;
+use crate::Interval;
 
-const RECIPROCALS: [f64; MOST_TERMS + 4] = {
-    let mut table = [0.0; MOST_TERMS + 4];
+/// A series that needs more terms than this converges too slowly to be worth its cost.
+const MOST_TERMS: usize = 44;
+/// Room for the few terms past the last that the recurrences read and write.
+const ROOM: usize = MOST_TERMS + 4;
+/// Beyond this score, a normal's tail is below the range of doubles.
+const FARTHEST_SCORE: f64 = 40.0;
+/// Two terms in a row that add less than this to the solution, in sds, are lost in its rounding.
+const LOST: f64 = 4e-15;
+/// Halley's method cubes the error, so after a step this short what is left is rounding.
+const LAST_STEP: f64 = 2e-5;
+/// The start is close, so a solve that needs more steps than this is not converging.
+const MOST_STEPS: usize = 6;
+/// The reach is an estimate, and a solution may pass it by this factor.
+const REACH_SLACK: f64 = 1.02;
+/// The series of [`normal_gap`] is like that of exp(score · shift), and is trusted for arguments up to this.
+const LARGEST_GAP_ARGUMENT: f64 = 3.0;
+
+/// 1/k, which spares the recurrences a division for each term.
+const RECIPROCALS: [f64; ROOM] = {
+    let mut table = [0.0; ROOM];
     let mut k = 1;
     while k < table.len() {
         table[k] = 1.0 / k as f64;
@@ -50,10 +68,26 @@ impl Target {
     }
 }
 
+/// The family's values at a solved z and at −z.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Solved {
+    pub x: f64,
+    mirror: f64,
+}
+
+impl Solved {
+    /// The HPD interval that ends at `x`.
+    #[inline]
+    pub fn interval(self) -> Interval {
+        Interval::between(self.mirror, self.x)
+    }
+}
+
 pub(super) struct Series {
     expansion: Expansion,
-    u: [f64; MOST_TERMS + 4],
-    h: [f64; MOST_TERMS + 4],
+    /// The coefficients of u and of h, by the power of z.
+    u: [f64; ROOM],
+    h: [f64; ROOM],
     terms: usize,
     /// The largest |z| at which the terms left out are negligible.
     reach: f64,
@@ -64,14 +98,18 @@ impl Series {
     #[inline]
     pub fn new(expansion: Expansion, farthest_score: f64) -> Option<Self> {
         let Expansion { p, q, root, .. } = expansion;
+        // The solved z differs from its score by a share for the kurtosis and a shift for the skew.
         let reach = farthest_score * (1.0 + q.abs()) + 0.8 * p.abs();
-        if !(reach < 40.0) {
+        if !(reach < FARTHEST_SCORE) {
             return None;
         }
-        let (mut u, mut square) = ([0.0; MOST_TERMS + 4], [0.0; MOST_TERMS + 4]);
+        // The coefficients of u and of u².
+        let (mut u, mut square) = ([0.0; ROOM], [0.0; ROOM]);
         (u[1], square[2]) = (1.0, 1.0);
-        // What a unit k-th term adds to the solution: reachᵏ directly, and more through h.
-        let (mut power, mut weights, mut last_size) = (reach, [1.0, reach.max(0.5)], 1.0);
+        // A term's weight is what a unit of it adds to the solution: reachᵏ directly, and more through h.
+        let mut power = reach;
+        let (mut earlier_weight, mut weight) = (1.0, reach.max(0.5));
+        let mut last_size = 1.0;
         let mut terms = 1;
         loop {
             terms += 1;
@@ -82,9 +120,9 @@ impl Series {
             square[k + 1] = 2.0 * RECIPROCALS[k + 1] * (p * u[k - 1] + q * square[k - 1]);
             u[k] = 0.5 * square[k + 1] - half_inner_square(&u, k + 1, 2);
             power *= reach;
-            weights = [weights[1], power + k as f64 * weights[0]];
-            let size = u[k].abs() * weights[1];
-            if size + last_size < 4e-15 {
+            (earlier_weight, weight) = (weight, power + k as f64 * earlier_weight);
+            let size = u[k].abs() * weight;
+            if size + last_size < LOST {
                 break;
             }
             last_size = size;
@@ -94,20 +132,22 @@ impl Series {
                 u[k] -= 2.0 * root * half_inner_square(&u, k, 1);
             }
         }
-        let mut h = [0.0; MOST_TERMS + 4];
+        let mut h = [0.0; ROOM];
         for k in (1..terms).rev() {
             h[k - 1] = (k + 1) as f64 * (u[k + 1] + h[k + 1]);
         }
         let normaliser = 1.0 / (1.0 + h[1]);
-        h[..terms].iter_mut().for_each(|term| *term *= normaliser);
+        for term in &mut h[..terms] {
+            *term *= normaliser;
+        }
         Some(Self { expansion, u, h, terms, reach })
     }
 
-    /// For each target, x at the solved z and at −z. The targets advance together, which vectorises.
+    /// Solves for each target, or declines. The targets advance together, which vectorises.
     #[inline]
-    pub fn solve<const N: usize>(&self, targets: [Target; N]) -> Option<[(f64, f64); N]> {
-        let (scores, even_weights) =
-            (targets.map(|target| target.score), targets.map(|target| target.even_weight));
+    pub fn solve<const N: usize>(&self, targets: [Target; N]) -> Option<[Solved; N]> {
+        let scores = targets.map(|target| target.score);
+        let even_weights = targets.map(|target| target.even_weight);
         let h = &self.h;
         // Start from the root of the equation's leading terms.
         let mut shift: [f64; N] = std::array::from_fn(|i| {
@@ -115,11 +155,11 @@ impl Series {
             let first = even * (h[0] + h[2] * z * z) + z * (h[1] + h[3] * z * z);
             first * (1.0 + h[1] - 0.5 * z * first - first * first / 3.0)
         });
-        for _ in 0..6 {
+        for _ in 0..MOST_STEPS {
             let z: [f64; N] = std::array::from_fn(|i| scores[i] + shift[i]);
             let gap = normal_gap(scores, shift);
             let [h0, h1, h2] = self.h_and_derivatives(z, even_weights);
-            let mut largest_step: f64 = 0.0;
+            let mut total_step: f64 = 0.0;
             for i in 0..N {
                 // Halley's step on φ(z)·(gap − h), with φ divided out.
                 let value = gap[i] - h0[i];
@@ -127,12 +167,13 @@ impl Series {
                 let bend = h0[i] + z[i] * (h1[i] - slope) - h2[i];
                 let step = value * slope / (slope * slope - 0.5 * value * bend);
                 shift[i] -= step;
-                largest_step += step.abs() * (1.0 + z[i].abs());
+                total_step += step.abs() * (1.0 + z[i].abs());
             }
-            if largest_step < 2e-5 {
+            if total_step < LAST_STEP {
                 let z: [f64; N] = std::array::from_fn(|i| scores[i] + shift[i]);
                 let trusted = (0..N).all(|i| {
-                    z[i].abs() <= self.reach * 1.02 && (shift[i] * (1.0 + scores[i].abs())).abs() < 3.0
+                    z[i].abs() <= self.reach * REACH_SLACK
+                        && (shift[i] * (1.0 + scores[i].abs())).abs() < LARGEST_GAP_ARGUMENT
                 });
                 return trusted.then(|| self.values(z));
             }
@@ -144,31 +185,33 @@ impl Series {
     #[inline]
     fn h_and_derivatives<const N: usize>(&self, z: [f64; N], even_weights: [f64; N]) -> [[f64; N]; 3] {
         let square = z.map(|z| z * z);
-        let (mut even, mut odd) = ([[0.0; N]; 2], [[0.0; N]; 2]);
+        // Each part as a polynomial in z², and its derivative by z².
+        let (mut even, mut even_slope) = ([0.0; N], [0.0; N]);
+        let (mut odd, mut odd_slope) = ([0.0; N], [0.0; N]);
         for pair in self.h[..self.terms / 2 * 2].chunks_exact(2).rev() {
             for i in 0..N {
-                even[1][i] = even[1][i] * square[i] + even[0][i];
-                even[0][i] = even[0][i] * square[i] + pair[0];
-                odd[1][i] = odd[1][i] * square[i] + odd[0][i];
-                odd[0][i] = odd[0][i] * square[i] + pair[1];
+                even_slope[i] = even_slope[i] * square[i] + even[i];
+                even[i] = even[i] * square[i] + pair[0];
+                odd_slope[i] = odd_slope[i] * square[i] + odd[i];
+                odd[i] = odd[i] * square[i] + pair[1];
             }
         }
         let h = &self.h;
         [
-            std::array::from_fn(|i| even_weights[i] * even[0][i] + z[i] * odd[0][i]),
+            std::array::from_fn(|i| even_weights[i] * even[i] + z[i] * odd[i]),
             std::array::from_fn(|i| {
-                even_weights[i] * 2.0 * z[i] * even[1][i] + odd[0][i] + 2.0 * square[i] * odd[1][i]
+                even_weights[i] * 2.0 * z[i] * even_slope[i] + odd[i] + 2.0 * square[i] * odd_slope[i]
             }),
             // The second derivative only shapes the step, so its leading terms are enough.
             std::array::from_fn(|i| {
-                even_weights[i] * (2.0 * even[1][i] + 8.0 * square[i] * (h[4] + 3.0 * square[i] * h[6]))
-                    + z[i] * (6.0 * odd[1][i] + 8.0 * square[i] * (h[5] + 3.0 * square[i] * h[7]))
+                even_weights[i] * (2.0 * even_slope[i] + 8.0 * square[i] * (h[4] + 3.0 * square[i] * h[6]))
+                    + z[i] * (6.0 * odd_slope[i] + 8.0 * square[i] * (h[5] + 3.0 * square[i] * h[7]))
             }),
         ]
     }
 
     #[inline]
-    fn values<const N: usize>(&self, z: [f64; N]) -> [(f64, f64); N] {
+    fn values<const N: usize>(&self, z: [f64; N]) -> [Solved; N] {
         let (mut even, mut odd) = ([0.0; N], [0.0; N]);
         for pair in self.u[..self.terms / 2 * 2 + 2].chunks_exact(2).rev() {
             for i in 0..N {
@@ -177,8 +220,9 @@ impl Series {
             }
         }
         let Expansion { mode, scale, .. } = self.expansion;
-        std::array::from_fn(|i| {
-            (mode + scale * (even[i] + z[i] * odd[i]), mode + scale * (even[i] - z[i] * odd[i]))
+        std::array::from_fn(|i| Solved {
+            x: mode + scale * (even[i] + z[i] * odd[i]),
+            mirror: mode + scale * (even[i] - z[i] * odd[i]),
         })
     }
 }
@@ -195,7 +239,10 @@ fn half_inner_square(u: &[f64], total: usize, first: usize) -> f64 {
 /// (Φ(score + shift) − Φ(score)) / φ(score + shift), by its Taylor series, which needs no special function.
 #[inline]
 fn normal_gap<const N: usize>(scores: [f64; N], shift: [f64; N]) -> [f64; N] {
-    let (mut earlier, mut term, mut sum) = ([0.0; N], shift, shift);
+    /// Terms this small, in sds, no longer move the solution.
+    const NEGLIGIBLE: f64 = 1e-15;
+    let (mut earlier, mut term) = ([0.0; N], shift);
+    let mut sum = shift;
     let linear: [f64; N] = std::array::from_fn(|i| scores[i] * shift[i]);
     let square = shift.map(|shift| shift * shift);
     for pair in RECIPROCALS[2..].chunks_exact(2) {
@@ -206,7 +253,7 @@ fn normal_gap<const N: usize>(scores: [f64; N], shift: [f64; N]) -> [f64; N] {
             sum[i] += earlier[i] + term[i];
             size += earlier[i].abs() + term[i].abs();
         }
-        if size < 1e-15 {
+        if size < NEGLIGIBLE {
             break;
         }
     }

@@ -1,4 +1,7 @@
 //! The tuned path agrees with thresholding and with inverting the cdf, across the edges of its range.
+//!
+//! A path that always declined would agree too. So the unit tests of `pearson` and of `hpd::outward` require each to
+//! answer ordinary inputs.
 
 use credint_core::*;
 
@@ -40,7 +43,8 @@ fn ends(intervals: &Intervals) -> Vec<f64> {
 
 #[test]
 fn the_tuned_path_agrees_with_the_generic_one() {
-    let mut worst = (0.0, String::new());
+    let mut worst_error = 0.0;
+    let mut worst_case = String::new();
     for seed in 0..crate::sweep().unwrap_or(6000) as u64 {
         let mut random = Random::new(seed, false);
         // The small-shape solver covers 0.2 to 24 and the series starts at 9; both decline extreme masses.
@@ -56,8 +60,8 @@ fn the_tuned_path_agrees_with_the_generic_one() {
             4 => Box::new(StudentT::new(a, 1.0, b).unwrap()),
             _ => Box::new(Beta::new(a, b).unwrap()),
         };
-        let (together, generic) =
-            (family.intervals(mass).unwrap(), Generic(&family).intervals(mass).unwrap());
+        let generic = Generic(&family).intervals(mass).unwrap();
+        let together = family.intervals(mass).unwrap();
         let (equal_tailed, hpd) = (family.equal_tailed(mass).unwrap(), family.hpd(mass).unwrap());
         let apart = Intervals { mass, median: family.quantile(0.5).unwrap(), equal_tailed, hpd };
         for tuned in [together, apart] {
@@ -65,24 +69,24 @@ fn the_tuned_path_agrees_with_the_generic_one() {
             for (x, expected) in ends(&tuned).into_iter().zip(ends(&generic)) {
                 let error = ((x - expected).abs() - 8.0 * f64::EPSILON * expected.abs())
                     / generic.equal_tailed.width();
-                if error > worst.0 || error.is_nan() {
-                    worst = (
-                        error,
-                        format!("{:?} at mass {}: {x}, not {expected}", family.formula(), mass.get()),
-                    );
+                if error > worst_error || error.is_nan() {
+                    worst_error = error;
+                    worst_case =
+                        format!("{:?} at mass {}: {x}, not {expected}", family.formula(), mass.get());
                 }
             }
         }
     }
-    println!("the largest difference is {worst:?}");
-    assert!(worst.0 < 1e-11, "{worst:?}");
+    println!("the largest difference is {worst_error:e}, for {worst_case}");
+    assert!(worst_error < 1e-11, "{worst_error:e} for {worst_case}");
 }
 
 #[test]
 fn walking_outward_agrees_with_the_generic_solver_on_counts() {
     for seed in 0..crate::sweep().map_or(1000, |all| all / 20) as u64 {
         let mut random = Random::new(seed, false);
-        let ((name, count), mass) = (random.count(), random.mass());
+        let (name, count) = random.count();
+        let mass = random.mass();
         let count = count.unwrap();
         let (fast, generic) = (count.intervals(mass).unwrap(), Generic(&count).intervals(mass).unwrap());
         assert_eq!(ends(&fast), ends(&generic), "{name} at {mass:?}");

@@ -3,6 +3,7 @@
 use credint_core::plumbing::Mesh;
 use credint_core::{Intervals, Mass, Region, Result, SharedUnivariate, Univariate};
 
+/// How far a law may be off, relatively: the loosest error that quadrature accepts.
 const TOLERANCE: f64 = 1e-8;
 
 macro_rules! require {
@@ -32,6 +33,12 @@ pub fn check(distribution: &SharedUnivariate, mass: Mass) -> Result<Option<Strin
     laws.into_iter().find_map(|law| law(&subject).transpose()).transpose()
 }
 
+/// The log density at a point.
+struct Sample {
+    x: f64,
+    height: f64,
+}
+
 struct Subject<'a> {
     distribution: &'a SharedUnivariate,
     intervals: &'a Intervals,
@@ -54,6 +61,7 @@ impl Subject<'_> {
         &self.intervals.hpd
     }
 
+    /// Each quantile has its tail, to within its own rounding.
     fn quantiles(&self) -> Result<Option<String>> {
         let Intervals { mass, median, equal_tailed, .. } = self.intervals;
         for (x, p, is_upper) in [
@@ -93,17 +101,22 @@ impl Subject<'_> {
         Ok(None)
     }
 
+    /// The region holds what it claims, which is at least the mass.
     fn held_mass(&self) -> Result<Option<String>> {
-        let (mut least, mut most, mut claimed, mass) = (0.0, 0.0, 0.0, self.intervals.mass);
+        let mass = self.intervals.mass;
+        let (mut least, mut most) = (0.0, 0.0);
+        let mut claimed = 0.0;
         for piece in self.hpd().pieces() {
-            let [lower, upper] =
-                [piece.interval.lower(), piece.interval.upper()].map(|x| self.around(x, 0.0));
+            let (outer_lower, inner_lower) = self.around(piece.interval.lower(), 0.0);
+            let (inner_upper, outer_upper) = self.around(piece.interval.upper(), 0.0);
             let between = |from: f64, to: f64| self.distribution.probability(from.into(), to.into());
-            most += between(lower.0, upper.1)?;
-            least += if self.is_continuous { between(lower.1, upper.0)? } else { between(lower.0, upper.1)? };
+            let outer = between(outer_lower, outer_upper)?;
+            most += outer;
+            least += if self.is_continuous { between(inner_lower, inner_upper)? } else { outer };
             claimed += piece.mass;
         }
-        let (held, slack) = (self.hpd().mass(), TOLERANCE * mass.get().min(mass.outside()) + 1e-11);
+        let held = self.hpd().mass();
+        let slack = TOLERANCE * mass.get().min(mass.outside()) + 1e-11;
         require!(
             least <= held + slack && most >= held - slack,
             "the region holds {least} to {most}, not {held}"
@@ -117,41 +130,50 @@ impl Subject<'_> {
 
     /// One level lies between the density just inside every end and the density anywhere outside.
     fn level(&self) -> Result<Option<String>> {
-        let (mut lowest_inside, mut highest_outside) = ((f64::INFINITY, 0.0), (f64::NEG_INFINITY, 0.0));
-        let quantiles = (1..40).filter_map(|i| self.distribution.quantile(f64::from(i) / 40.0).ok());
-        let mut points: Vec<f64> = self.distribution.landmarks().into_iter().chain(quantiles).collect();
-        let mut edges = Vec::new();
-        for piece in self.hpd().pieces().iter().map(|piece| piece.interval) {
-            for end in [piece.lower(), piece.upper()] {
-                let (before, after) = self.around(end, piece.width());
-                edges.extend(self.is_continuous.then_some((before, after)));
-                points.extend(if self.is_continuous {
-                    [before, after, after]
-                } else {
-                    [end - 1.0, end, end + 1.0]
-                });
-            }
-        }
-        points.extend(self.distribution.modes()?.all);
-        for x in points
-            .into_iter()
-            .filter(|&x| x.abs() < 1e300 && !edges.iter().any(|&(before, after)| before < x && x < after))
-        {
-            let height = self.distribution.ln_density(if self.is_continuous { x } else { x.round() });
-            let x = if self.is_continuous { x } else { x.round() };
+        let mut lowest_inside = Sample { x: 0.0, height: f64::INFINITY };
+        let mut highest_outside = Sample { x: 0.0, height: f64::NEG_INFINITY };
+        for x in self.telling_points()? {
+            let height = self.distribution.ln_density(x);
             require!(!height.is_nan(), "the density at {x:e} is NaN");
-            if self.hpd().contains(x) && height < lowest_inside.0 {
-                lowest_inside = (height, x);
-            } else if !self.hpd().contains(x) && height > highest_outside.0 {
-                highest_outside = (height, x);
+            if self.hpd().contains(x) && height < lowest_inside.height {
+                lowest_inside = Sample { x, height };
+            } else if !self.hpd().contains(x) && height > highest_outside.height {
+                highest_outside = Sample { x, height };
             }
         }
         require!(
-            highest_outside.0 <= lowest_inside.0 + 1e-7,
-            "it leaves out {highest_outside:?} and takes in {lowest_inside:?}: {:?}",
+            highest_outside.height <= lowest_inside.height + 1e-7,
+            "it leaves out {:e}, of log density {}, and takes in {:e}, of {}: {:?}",
+            highest_outside.x,
+            highest_outside.height,
+            lowest_inside.x,
+            lowest_inside.height,
             self.hpd()
         );
         Ok(None)
+    }
+
+    /// Landmarks, quantiles, modes and both sides of every end, without any that is within an end's own rounding.
+    fn telling_points(&self) -> Result<Vec<f64>> {
+        let mut points = self.distribution.landmarks();
+        points.extend((1..40).filter_map(|i| self.distribution.quantile(f64::from(i) / 40.0).ok()));
+        points.extend(self.distribution.modes()?.all.iter());
+        let mut roundings = Vec::new();
+        for piece in self.hpd().pieces().iter().map(|piece| piece.interval) {
+            for end in [piece.lower(), piece.upper()] {
+                if self.is_continuous {
+                    let (before, after) = self.around(end, piece.width());
+                    roundings.push((before, after));
+                    points.extend([before, after]);
+                } else {
+                    points.extend([end - 1.0, end, end + 1.0]);
+                }
+            }
+        }
+        points.retain(|&x| {
+            x.abs() < 1e300 && !roundings.iter().any(|&(before, after)| before < x && x < after)
+        });
+        Ok(if self.is_continuous { points } else { points.into_iter().map(f64::round).collect() })
     }
 
     /// The region holds the mode, is no longer than the equal-tailed interval, and lies within a larger one.
