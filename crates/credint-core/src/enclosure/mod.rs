@@ -1,6 +1,8 @@
 //! Bounds on a function and its slope over a whole range of its argument.
 
 mod range;
+#[cfg(test)]
+mod tests;
 
 use std::f64::consts::FRAC_PI_2;
 use std::ops::{Add, Div, Mul, Neg, Sub};
@@ -35,21 +37,23 @@ impl Bounds {
 
     /// ln(eᵃ + eᵇ), whose slope is a weighted mean of theirs.
     fn ln_add_exp(self, other: Self) -> Self {
-        let add =
-            |a: f64, b: f64| if a == b { a + 2f64.ln() } else { a.max(b) + (-(a - b).abs()).exp().ln_1p() };
+        let least = ln_add_exp(self.value.least, other.value.least);
+        let most = ln_add_exp(self.value.most, other.value.most);
+        // The mean is monotone in how far this one leads, so the ends of that lead bound it.
         let lead = self.value + -other.value;
-        let mean = |lead: f64| {
-            let [own, others] = [-lead, lead].map(|gap| Range::only(1.0 / (1.0 + gap.exp())));
-            own * self.slope + others * other.slope
-        };
-        Self {
-            value: Range::new(
-                add(self.value.least, other.value.least),
-                add(self.value.most, other.value.most),
-            ),
-            slope: mean(lead.least).hull(mean(lead.most)),
-        }
+        let mean = |lead: f64| share_of_sum(lead) * self.slope + share_of_sum(-lead) * other.slope;
+        Self { value: Range::new(least, most), slope: mean(lead.least).hull(mean(lead.most)) }
     }
+}
+
+fn ln_add_exp(a: f64, b: f64) -> f64 {
+    // Two equal infinities have no difference.
+    if a == b { a + 2f64.ln() } else { a.max(b) + (-(a - b).abs()).exp().ln_1p() }
+}
+
+/// The share of eᵃ in eᵃ + eᵇ, given a − b.
+fn share_of_sum(lead: f64) -> Range {
+    Range::only(1.0 / (1.0 + (-lead).exp()))
 }
 
 /// A number that stands for everything that a function does over a range of its argument.
@@ -76,12 +80,12 @@ impl Enclosure {
         Bounds { value: Range::new(lower, upper), slope: Range::only(1.0) }.into()
     }
 
-    /// A bound from below.
+    /// A number that no value over the range is below.
     pub fn least(self) -> f64 {
         self.plain.value.least
     }
 
-    /// A bound from above.
+    /// A number that no value over the range is above.
     pub fn most(self) -> f64 {
         self.plain.value.most
     }
@@ -90,6 +94,7 @@ impl Enclosure {
         self.plain.slope
     }
 
+    /// The bounds of the logarithm, unless the number may be negative.
     fn log(self) -> Option<Bounds> {
         self.log.or_else(|| (self.least() >= 0.0).then(|| self.plain.ln()))
     }
@@ -116,7 +121,7 @@ impl Enclosure {
         if n != exponent.most() {
             return (exponent * self.ln()).exp();
         }
-        let Bounds { value, .. } = self.plain;
+        let value = self.plain.value;
         let size = if n % 2.0 == 0.0 { self.abs() } else { self };
         Self {
             plain: self.plain.chained(value.pow(n), Range::only(n) * value.pow(n - 1.0)),
@@ -210,58 +215,5 @@ impl Div for Enclosure {
 
     fn div(self, other: Self) -> Self {
         self.mul(other.pow((-1.0).into()))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use rand::{RngExt, SeedableRng};
-
-    use super::Enclosure;
-    use crate::Jet;
-
-    /// The same expression in both kinds of number.
-    macro_rules! both {
-        ($x:ident, $c:ident => $body:expr) => {
-            (
-                (|$x: Jet| {
-                    let $c = |constant: f64| Jet::from(constant);
-                    $body
-                }) as fn(Jet) -> Jet,
-                (|$x: Enclosure| {
-                    let $c = |constant: f64| Enclosure::from(constant);
-                    $body
-                }) as fn(Enclosure) -> Enclosure,
-            )
-        };
-    }
-
-    #[test]
-    fn the_bounds_hold_every_value_and_slope() {
-        let functions = [
-            both!(x, c => ((-x * x).exp() + c(3.0) * (-(x - c(1.0)).pow(c(2.0)) / c(0.01)).exp()).ln()),
-            both!(x, c => x.pow(c(3.0)) / (c(1.0) + x.abs()) - (c(4.0) * x).cos()),
-            both!(x, c => x.pow(c(-3.0)).min(x.pow(c(-2.0))) + x.step()),
-            both!(x, c => (x.abs().pow(c(700.0)) * (c(-900.0) * x.abs()).exp()).ln() + c(2.0).pow(x)),
-        ];
-        let mut random = rand::rngs::Xoshiro256PlusPlus::seed_from_u64(1);
-        for (i, (at_point, over_range)) in functions.into_iter().enumerate() {
-            for _ in 0..2000 {
-                let (lower, width) =
-                    (random.random_range(-4.0..4.0), 10f64.powf(random.random_range(-4.0..1.0)));
-                let bounds = over_range(Enclosure::variable(lower, lower + width));
-                let y = at_point(Jet::variable((lower + width * random.random::<f64>()).into(), 1.0));
-                let holds =
-                    |least: f64, most: f64, y: f64| (least - y).max(y - most) <= 1e-9 * (1.0 + y.abs());
-                assert!(
-                    holds(bounds.least(), bounds.most(), y.get()),
-                    "{i} from {lower}: {y:?} in {bounds:?}"
-                );
-                assert!(
-                    holds(bounds.slope().least, bounds.slope().most, y.slope()),
-                    "{i}: {y:?} in {bounds:?}"
-                );
-            }
-        }
     }
 }

@@ -12,12 +12,16 @@ pub(super) const DECADES: [f64; 11] = [1.0, 2.0, 3.0, 6.0, 9.0, 12.0, 20.0, 40.0
 const DECADES_OF_A_DOUBLE: f64 = 12.0;
 /// A function that grows by less than e to this power is left to the integral, since the density has a finite one.
 const LEAST_GROWTH: f64 = 7.0;
-/// A log mass beyond this has lost its last digits, so a height below the second share of it is rounding.
+/// A log mass beyond this has lost its last digits.
 const HUGE_LOG: f64 = 1e6;
+/// A height below this share of such a log is its rounding.
 const CANCELLED: f64 = 1e-12;
-/// How far the integrand's log may fall and still be level: by rounding, and toward a roughly placed pole.
+/// How far the integrand's log may fall, by rounding, and still be level.
 const LEVEL: f64 = 1e-7;
+/// The same toward a pole that is placed only to a double, which makes the nearest probe's distance inexact.
 const ROUGHLY_LEVEL: f64 = 1e-2;
+/// The distances that a probe may be at: nearly the range of doubles.
+const DISTANCES: std::ops::Range<f64> = 1e-300..1e300;
 
 /// A way toward a point or toward infinity.
 #[derive(Debug, Clone, Copy)]
@@ -25,6 +29,7 @@ pub(super) struct Approach {
     target: Position,
     /// The side of the target that it comes from.
     side: f64,
+    /// The distance that it starts from.
     scale: f64,
     /// The target is inside the support, and known only to a double.
     pub is_inner: bool,
@@ -39,16 +44,16 @@ impl Approach {
         }
         let marks = distribution.landmarks();
         let middle = marks.get(marks.len() / 4).zip(marks.get(3 * marks.len() / 4));
-        let scale = middle.map_or(1.0, |(a, b)| (b - a).max(b.abs()).max(1e-300));
+        let scale = middle.map_or(1.0, |(a, b)| (b - a).max(b.abs()).max(DISTANCES.start));
         let ends = [(lower, 1.0), (upper, -1.0)].map(|(end, side)| Self {
             target: end.into(),
             side,
             scale,
             is_inner: false,
         });
-        let inner = breaks
-            .iter()
-            .flat_map(|&target| [1.0, -1.0].map(|side| Self { target, side, scale, is_inner: true }));
+        let toward = |target: Position, side: f64| Self { target, side, scale, is_inner: true };
+        let inner = breaks.iter().flat_map(|&target| [toward(target, 1.0), toward(target, -1.0)]);
+        // A count cannot creep up on a point.
         ends.into_iter().chain(inner).filter(|way| kind == Kind::Continuous || way.is_endless()).collect()
     }
 
@@ -59,12 +64,14 @@ impl Approach {
     /// The position so many powers of ten along, and the log of the length that it stands for.
     pub fn at(self, decades: f64) -> Option<(Position, f64)> {
         let distance = self.scale * 10f64.powf(if self.is_endless() { decades } else { -decades });
-        let x = match self.is_endless() {
-            true => Position::from(-self.side * distance.ceil()),
-            false => self.target + self.side * distance,
+        let x = if self.is_endless() {
+            // A whole number, in case this is a count.
+            Position::from(-self.side * distance.ceil())
+        } else {
+            self.target + self.side * distance
         };
-        ((1e-300..1e300).contains(&distance) && distance >= self.target.resolution())
-            .then_some((x, distance.ln()))
+        let is_resolved = DISTANCES.contains(&distance) && distance >= self.target.resolution();
+        is_resolved.then_some((x, distance.ln()))
     }
 }
 
@@ -102,16 +109,17 @@ pub(super) fn divergence(distribution: &dyn Univariate, f: Function<'_>, breaks:
     along_each(distribution, f, Approach::all(distribution, breaks))
 }
 
+/// The limit of E f(X) if it diverges along any of these ways: NaN if with both signs.
 pub(super) fn along_each(distribution: &dyn Univariate, f: Function<'_>, ways: Vec<Approach>) -> Option<f64> {
-    let limit = |way: Approach| {
-        let is_roughly_placed = way.is_inner && f(way.target.into()).get().is_finite();
-        let decades =
-            DECADES.into_iter().filter(|&decades| !is_roughly_placed || decades <= DECADES_OF_A_DOUBLE);
-        let probes = decades.map_while(|decades| way.at(decades)).map(|(x, ln_length)| Probe {
-            value: f(x.into()),
-            ln_mass: distribution.ln_density_at(x) + ln_length,
-        });
-        limit_along(probes, is_roughly_placed)
-    };
-    ways.into_iter().filter_map(limit).reduce(|sum, limit| sum + limit)
+    ways.into_iter().filter_map(|way| along(distribution, f, way)).reduce(|sum, limit| sum + limit)
+}
+
+fn along(distribution: &dyn Univariate, f: Function<'_>, way: Approach) -> Option<f64> {
+    let is_roughly_placed = way.is_inner && f(way.target.into()).get().is_finite();
+    let decades = DECADES.into_iter().filter(|&decades| !is_roughly_placed || decades <= DECADES_OF_A_DOUBLE);
+    let probes = decades.map_while(|decades| way.at(decades)).map(|(x, ln_length)| Probe {
+        value: f(x.into()),
+        ln_mass: distribution.ln_density_at(x) + ln_length,
+    });
+    limit_along(probes, is_roughly_placed)
 }

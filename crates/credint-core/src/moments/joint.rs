@@ -69,6 +69,10 @@ impl Leaf {
         self.is_dependent && self.heading(way).abs() > FAR
     }
 
+    fn can_escape(&self) -> bool {
+        self.ends().into_iter().any(|way| self.escapes_with_its_group(way))
+    }
+
     /// The ways to its ends. A dependent argument goes only to zero or infinity, since a share, for one, cannot near 1
     /// while the others stay where they are.
     fn ends(&self) -> Vec<Approach> {
@@ -91,7 +95,9 @@ pub(super) fn of_parts(parts: &[Part], f: &dyn Fn(&[Jet]) -> Jet) -> Result<Opti
     let leaves: Vec<Leaf> = parts.iter().map(|part| Leaf::new(part, parts)).collect();
     let rays = rays(&leaves);
     let mut limits = Vec::new();
-    for p in HELD_AT.into_iter().take(if parts.len() > 1 { 3 } else { 1 }) {
+    // A lone part has no others to hold.
+    let held_at = if parts.len() > 1 { &HELD_AT[..] } else { &HELD_AT[..1] };
+    for &p in held_at {
         let held: Vec<Jet> = leaves.iter().map(|leaf| leaf.held_at(p)).collect::<Result<_>>()?;
         limits.extend(rays.iter().filter_map(|ray| along_ray(&leaves, ray, &held, f)));
         if leaves.len() <= MOST_PARTS_SEARCHED {
@@ -119,8 +125,20 @@ fn at_poles(leaf: &Leaf, index: usize, held: &[Jet], f: &dyn Fn(&[Jet]) -> Jet) 
     along_each(distribution, &along, ways)
 }
 
-/// Some of the leaves, by position, each on its way to an end.
-type Ray = Vec<(usize, Approach)>;
+/// The leaf at this index, on its way to an end or to zero.
+#[derive(Clone, Copy)]
+struct Move {
+    leaf: usize,
+    way: Approach,
+}
+
+impl Move {
+    fn escapes(self, leaves: &[Leaf]) -> bool {
+        leaves[self.leaf].escapes_with_its_group(self.way)
+    }
+}
+
+type Ray = Vec<Move>;
 
 /// Every way in which some of the leaves can move at once.
 fn rays(leaves: &[Leaf]) -> Vec<Ray> {
@@ -130,41 +148,42 @@ fn rays(leaves: &[Leaf]) -> Vec<Ray> {
         if leaves.len() <= MOST_PARTS_AT_ZERO {
             ways.extend(leaf.to_zero());
         }
-        let starts = if leaves.len() <= MOST_PARTS_TOGETHER { &rays[..] } else { &rays[..1] };
-        let longer =
-            starts.iter().flat_map(|ray| ways.iter().map(move |&way| [&ray[..], &[(i, way)]].concat()));
-        rays.extend(longer.collect::<Vec<Ray>>());
+        // Each ray so far goes on with each of these ways. With many parts, only the first, empty one does.
+        let starts = if leaves.len() <= MOST_PARTS_TOGETHER { rays.len() } else { 1 };
+        for start in 0..starts {
+            for &way in &ways {
+                rays.push([&rays[start][..], &[Move { leaf: i, way }]].concat());
+            }
+        }
     }
-    let can_escape: Vec<bool> = leaves
-        .iter()
-        .map(|leaf| leaf.ends().into_iter().any(|way| leaf.escapes_with_its_group(way)))
-        .collect();
+    let can_escape: Vec<bool> = leaves.iter().map(Leaf::can_escape).collect();
     rays.into_iter().skip(1).filter(|ray| !leaves_one_behind(leaves, &can_escape, ray)).collect()
 }
 
 /// Whether a leaf escapes along the ray while another of its group, which could, does not.
 fn leaves_one_behind(leaves: &[Leaf], can_escape: &[bool], ray: &Ray) -> bool {
-    let escaping = ray.iter().filter(|&&(i, way)| leaves[i].escapes_with_its_group(way));
-    let escaping: Vec<usize> = escaping.map(|&(i, _)| i).collect();
+    let escaping: Vec<usize> = ray.iter().filter(|each| each.escapes(leaves)).map(|each| each.leaf).collect();
     let mut staying = (0..leaves.len()).filter(|j| can_escape[*j] && !escaping.contains(j));
     staying.any(|j| escaping.iter().any(|&i| leaves[i].group == leaves[j].group))
 }
 
 fn along_ray(leaves: &[Leaf], ray: &Ray, held: &[Jet], f: &dyn Fn(&[Jet]) -> Jet) -> Option<f64> {
-    let escapes: Vec<bool> = ray.iter().map(|&(i, way)| leaves[i].escapes_with_its_group(way)).collect();
+    let escapes: Vec<bool> = ray.iter().map(|each| each.escapes(leaves)).collect();
     let probe = |decades: f64| {
         let mut values = held.to_vec();
         let mut ln_mass = 0.0;
         // A group that escapes together is as likely as any one of its parts, so only the first counts.
         let mut escaped = Vec::new();
-        for (&(i, way), &escapes) in ray.iter().zip(&escapes) {
-            let Leaf { distribution, value, group, .. } = &leaves[i];
+        for (&Move { leaf, way }, &escapes) in ray.iter().zip(&escapes) {
+            let Leaf { distribution, value, group, .. } = &leaves[leaf];
             let (x, ln_length) = way.at(decades)?;
-            values[i] = value(x.into());
+            values[leaf] = value(x.into());
             if !(escapes && escaped.contains(group)) {
                 ln_mass += distribution.ln_density_at(x) + ln_length;
             }
-            escaped.extend(escapes.then_some(*group));
+            if escapes {
+                escaped.push(*group);
+            }
         }
         Some(Probe { value: f(&values), ln_mass })
     };
