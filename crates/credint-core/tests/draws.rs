@@ -6,7 +6,7 @@ use std::f64::consts::{PI, TAU};
 use std::sync::Arc;
 
 use credint_core::draws::{Bound, Chains, Draws, HpdRule};
-use credint_core::{Mass, Normal, Summary, Univariate};
+use credint_core::{Error, Mass, Normal, Region, Summary, Univariate};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
@@ -66,8 +66,8 @@ fn diagnostics_equal_those_of_r_posterior() {
     }
 }
 
-#[test]
-fn one_mode_is_rarely_split() {
+/// The share of runs with one mode whose region at this mass is split, over many shapes and lengths of run.
+fn false_splits(rule: HpdRule, mass: Mass) -> f64 {
     type Shape = (&'static str, fn(f64) -> f64);
     let shapes: [Shape; 8] = [
         ("normal", |z| z),
@@ -84,15 +84,147 @@ fn one_mode_is_rarely_split() {
         for (count, correlation) in [(200, 0.0), (1000, 0.0), (4000, 0.0), (4000, 0.9), (4000, 0.99)] {
             let is_split = |&seed: &u64| {
                 let values: Vec<f64> = normals(seed, count, correlation).into_iter().map(shape).collect();
-                in_chains(&values, 4).hpd(mass(0.95)).unwrap().pieces().len() > 1
+                in_chains(&values, 4).with_rule(rule).hpd(mass).unwrap().pieces().len() > 1
             };
             let found = (all..all + runs(25)).filter(is_split).count() as u64;
             println!("{name}, {count} draws, correlation {correlation}: {found} of {}", runs(25));
-            (splits, all) = (splits + found, all + runs(25));
+            splits += found;
+            all += runs(25);
         }
     }
-    println!("{splits} false splits in {all} runs");
-    assert!(splits * 500 <= all);
+    println!("{splits} false splits in {all} runs by {rule:?}");
+    splits as f64 / all as f64
+}
+
+#[test]
+fn one_mode_is_rarely_split() {
+    assert!(false_splits(HpdRule::Auto, mass(0.95)) <= 0.002);
+}
+
+#[test]
+fn asking_for_a_region_still_seldom_splits_one_mode() {
+    assert!(false_splits(HpdRule::Region, mass(0.95)) <= 0.02);
+}
+
+/// Independent draws from equal parts of two unit normals, at zero and at `gap`.
+fn twins(seed: u64, count: usize, gap: f64) -> Draws {
+    let sides = normals(seed + (1 << 32), count, 0.0);
+    let values: Vec<f64> = normals(seed, count, 0.0)
+        .iter()
+        .zip(sides)
+        .map(|(z, side)| z + gap * f64::from(side > 0.0))
+        .collect();
+    in_chains(&values, 4)
+}
+
+/// The share of runs of twins whose 50% region has two pieces, as the true one does for any gap from 3.
+fn true_splits(rule: HpdRule, count: usize, gap: f64) -> f64 {
+    let is_split =
+        |&seed: &u64| twins(seed, count, gap).with_rule(rule).hpd(mass(0.5)).unwrap().pieces().len() == 2;
+    let share = (0..runs(50)).filter(is_split).count() as f64 / runs(50) as f64;
+    println!("{rule:?} splits {share} of runs with {count} draws and a gap of {gap} sd");
+    share
+}
+
+fn ends(region: &Region) -> Vec<f64> {
+    region.pieces().iter().flat_map(|piece| [piece.interval.lower(), piece.interval.upper()]).collect()
+}
+
+#[test]
+fn close_modes_are_split_given_enough_draws() {
+    for (count, gap) in [(400, 5.5), (1000, 4.5), (4000, 3.5), (12_000, 3.0)] {
+        assert!(true_splits(HpdRule::Auto, count, gap) >= 0.9);
+    }
+}
+
+#[test]
+fn asking_for_a_region_splits_on_weaker_evidence() {
+    for (count, gap) in [(400, 3.5), (1000, 3.0)] {
+        assert!(true_splits(HpdRule::Region, count, gap) >= true_splits(HpdRule::Auto, count, gap) + 0.2);
+        assert_eq!(true_splits(HpdRule::Interval, count, gap), 0.0);
+    }
+}
+
+#[test]
+fn the_region_of_close_modes_is_near_the_true_one() {
+    // The true ends, from SciPy's density on a fine grid. At 4 sd, the dip lies inside the 95% region.
+    let cases: [(f64, f64, &[f64]); 5] = [
+        (3.0, 0.5, &[-0.588, 0.728, 2.272, 3.588]),
+        (4.0, 0.8, &[-1.249, 1.295, 2.705, 5.249]),
+        (4.0, 0.95, &[-1.645, 5.645]),
+        (5.0, 0.95, &[-1.933, 1.967, 3.033, 6.933]),
+        (5.5, 0.95, &[-1.955, 1.962, 3.538, 7.455]),
+    ];
+    for (gap, held, expected) in cases {
+        for rule in [HpdRule::Auto, HpdRule::Region] {
+            let draws = twins(1, 40_000, gap).with_rule(rule);
+            let region = draws.hpd(mass(held)).unwrap();
+            let found = ends(&region);
+            assert_eq!(found.len(), expected.len(), "{gap} sd, {rule:?}: {found:?}");
+            assert!(
+                found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 0.15),
+                "{gap} sd, {rule:?}: {found:?}"
+            );
+            assert!((held..held + 1e-3).contains(&region.mass()), "{region:?}");
+            assert_eq!(draws.modes().unwrap().all.len(), 2);
+        }
+    }
+}
+
+#[test]
+fn a_new_rule_replaces_the_dips_that_the_old_one_found() {
+    let pieces = |draws: &Draws| draws.hpd(mass(0.5)).unwrap().pieces().len();
+    let is_borderline =
+        |draws: &Draws| pieces(&draws.clone().with_rule(HpdRule::Region)) == 2 && pieces(draws) == 1;
+    let draws = (0..50).map(|seed| twins(seed, 1000, 3.0)).find(is_borderline).unwrap();
+    let split = draws.with_rule(HpdRule::Region);
+    assert_eq!(pieces(&split), 2);
+    assert_eq!(pieces(&split.with_rule(HpdRule::Auto)), 1);
+}
+
+#[test]
+fn draws_come_from_plain_slices() {
+    let values = normals(1, 400, 0.5);
+    let chains = Draws::from_chains(&[&values[..200], &values[200..]]).unwrap();
+    assert_eq!(chains.diagnostics(), in_chains(&values, 2).diagnostics());
+    assert_eq!(Draws::from_chain(&values).unwrap().diagnostics(), in_chains(&values, 1).diagnostics());
+    let independent = Draws::independent(&values).unwrap().diagnostics();
+    assert_eq!((independent.rhat, independent.ess_bulk), (None, Some(400.0)));
+    let uneven = Draws::from_chains(&[vec![1.0, 2.0], vec![6.0]]).unwrap();
+    assert_eq!(uneven.mean(), Ok(Some(3.0)));
+}
+
+#[test]
+fn slices_that_are_empty_or_not_finite_are_refused() {
+    assert!(matches!(Draws::independent(&[]), Err(Error::Mismatch(_))));
+    assert!(matches!(Draws::from_chains(&[vec![1.0], vec![]]), Err(Error::Mismatch(_))));
+    assert!(matches!(Draws::from_chain(&[1.0, f64::INFINITY]), Err(Error::Parameter { .. })));
+}
+
+#[test]
+fn draws_describe_themselves_without_their_values() {
+    let values = normals(1, 4000, 0.0);
+    let weighted = Chains::independent(4000).unwrap().with_ln_weights(&values).unwrap();
+    let angles = Draws::of_angles(&values, Arc::new(weighted)).unwrap();
+    assert_eq!(angles.to_string(), "4000 weighted independent draws of an angle");
+    assert_eq!(in_chains(&values, 4).to_string(), "4000 draws in 4 chains");
+    assert_eq!(in_chains(&[2.5], 1).to_string(), "1 draw in 1 chain");
+    let debug = format!("{angles:?}");
+    assert!(debug.starts_with("Draws { chains: [4000]") && debug.len() < 400, "{debug}");
+}
+
+#[cfg(feature = "serde")]
+#[test]
+fn results_come_back_from_json() {
+    use credint_core::draws::{Diagnostics, IntervalErrors, Probability};
+
+    let draws = twins(1, 1000, 8.0);
+    let errors = draws.interval_errors(mass(0.9), &draws.hpd(mass(0.9)).unwrap());
+    let bounded = Probability { value: 0.25, error: None, bound: Some(Bound::Upper) };
+    assert_eq!(serde_json::to_string(&bounded).unwrap(), r#"{"value":0.25,"error":null,"bound":"upper"}"#);
+    let results = (draws.diagnostics(), errors, bounded);
+    let text = serde_json::to_string(&results).unwrap();
+    assert_eq!(serde_json::from_str::<(Diagnostics, IntervalErrors, Probability)>(&text).unwrap(), results);
 }
 
 #[test]

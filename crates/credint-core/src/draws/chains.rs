@@ -7,6 +7,14 @@ use crate::numeric::special::normal_quantile;
 use crate::{Error, Result, check};
 
 /// The lengths of a run's chains, and its weights if it has any.
+///
+/// ```
+/// use credint_core::draws::Chains;
+///
+/// let chains = Chains::new(vec![2, 2])?.with_weights(vec![1.0, 1.0, 2.0, 4.0])?;
+/// assert_eq!(chains.average(&[8.0, 8.0, 4.0, 0.0]).0, 3.0);
+/// # Ok::<(), credint_core::Error>(())
+/// ```
 #[derive(Debug, Clone)]
 pub struct Chains {
     lengths: Vec<usize>,
@@ -19,7 +27,9 @@ pub struct Chains {
 impl Chains {
     /// Markov chains of these lengths. Diagnostics use as many draws of each as the shortest has.
     ///
-    /// Fails if there is no chain, one is empty, or there are more than 4 billion draws.
+    /// # Errors
+    ///
+    /// [`Error::Mismatch`] if there is no chain, one is empty, or there are more than 4 billion draws.
     pub fn new(lengths: Vec<usize>) -> Result<Self> {
         let total = lengths.iter().fold(0usize, |total, &length| total.saturating_add(length));
         if lengths.is_empty() || lengths.contains(&0) || total > u32::MAX as usize {
@@ -27,17 +37,30 @@ impl Chains {
                 "every chain needs a draw, and all together at most 4 billion".into(),
             ));
         }
-        let starts =
-            lengths.iter().scan(0, |next, length| Some(std::mem::replace(next, *next + length))).collect();
+        let mut starts = Vec::with_capacity(lengths.len());
+        let mut next = 0;
+        for length in &lengths {
+            starts.push(next);
+            next += length;
+        }
         Ok(Self { lengths, starts, weights: None, is_markov: true, normal_scores: OnceLock::new() })
     }
 
     /// `count` independent draws, as from a simulation or a variational fit. They have no R-hat.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Mismatch`] for no draws, or more than 4 billion.
     pub fn independent(count: usize) -> Result<Self> {
         Ok(Self { is_markov: false, ..Self::new(vec![count])? })
     }
 
-    /// Attaches one weight for each draw. Fails unless they are finite, not negative, and not all zero.
+    /// Attaches one weight for each draw.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Mismatch`] for the wrong number of them, and [`Error::Parameter`] unless they are finite, not
+    /// negative, and not all zero.
     pub fn with_weights(self, mut weights: Vec<f64>) -> Result<Self> {
         if weights.len() != self.total() {
             return Err(Error::Mismatch(format!(
@@ -46,20 +69,25 @@ impl Chains {
                 self.total()
             )));
         }
-        let largest = weights.iter().try_fold(0.0, |largest: f64, &weight| {
-            check::non_negative("a weight", weight).map(|w| w.max(largest))
-        })?;
+        let mut largest: f64 = 0.0;
+        for &weight in &weights {
+            largest = check::non_negative("a weight", weight)?.max(largest);
+        }
         check::that(largest > 0.0, "the largest weight", largest, "above zero")?;
-        weights.iter_mut().for_each(|weight| *weight /= largest);
+        for weight in &mut weights {
+            *weight /= largest;
+        }
         Ok(Self { weights: Some(weights), ..self })
     }
 
-    /// The same from the weights' logs.
+    /// Attaches one weight for each draw, given by its log.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Self::with_weights`].
     pub fn with_ln_weights(self, ln_weights: &[f64]) -> Result<Self> {
-        let largest = check::finite(
-            "the largest log weight",
-            ln_weights.iter().copied().fold(f64::NEG_INFINITY, f64::max),
-        )?;
+        let largest = ln_weights.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+        check::finite("the largest log weight", largest)?;
         self.with_weights(ln_weights.iter().map(|ln_weight| (ln_weight - largest).exp()).collect())
     }
 
@@ -80,8 +108,8 @@ impl Chains {
 
     /// Kish's effective sample size of the weights, if there are any.
     pub fn weights_ess(&self) -> Option<f64> {
-        self.weights()
-            .map(|weights| weights.iter().sum::<f64>().powi(2) / weights.iter().map(|w| w * w).sum::<f64>())
+        let weights = self.weights()?;
+        Some(weights.iter().sum::<f64>().powi(2) / weights.iter().map(|w| w * w).sum::<f64>())
     }
 
     /// The weighted mean of one value for each draw, such as whether an event holds, and its Monte Carlo error.
@@ -106,7 +134,8 @@ impl Chains {
 
     /// The first and last half of each chain, without the middle draw of an odd one.
     pub(super) fn halves(&self) -> Vec<Range<usize>> {
-        let (length, half) = (self.shortest(), self.shortest() / 2);
+        let length = self.shortest();
+        let half = length / 2;
         self.starts
             .iter()
             .flat_map(|&start| [start..start + half, start + length - half..start + length])
@@ -119,7 +148,10 @@ impl Chains {
             let count = 2 * self.lengths.len() * (self.shortest() / 2);
             let mut scores: Vec<f64> = (1..=count / 2).map(|rank| normal_score(rank as f64, count)).collect();
             scores.reserve_exact(count / 2);
-            (0..count / 2).rev().for_each(|i| scores.push(-scores[i]));
+            // The upper half mirrors the lower.
+            for i in (0..count / 2).rev() {
+                scores.push(-scores[i]);
+            }
             scores
         })
     }

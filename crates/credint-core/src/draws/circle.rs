@@ -18,23 +18,13 @@ impl Circle {
     pub fn unwrap(angles: &[f64], weights: Option<&[f64]>) -> (Self, Vec<f64>) {
         let start =
             if angles.iter().all(|&x| x >= 0.0) && angles.iter().any(|&x| x > PI) { 0.0 } else { -PI };
-        let weight = |i: usize| weights.and_then(|weights| weights.get(i).copied()).unwrap_or(1.0);
-        let average = |f: &dyn Fn(f64) -> f64| {
-            angles.iter().enumerate().map(|(i, &x)| weight(i) * f(x)).sum::<f64>()
-                / (0..angles.len()).map(weight).sum::<f64>()
-        };
-        let mean = into_turn(average(&f64::sin).atan2(average(&f64::cos)), start);
-        let shortfall = average(&|x| 2.0 * ((x - mean) / 2.0).sin().powi(2));
+        let sine = average(angles, weights, f64::sin);
+        let cosine = average(angles, weights, f64::cos);
+        let mean = into_turn(sine.atan2(cosine), start);
+        // One less the mean resultant length, in a form that keeps its digits for close angles.
+        let shortfall = average(angles, weights, |x| 2.0 * ((x - mean) / 2.0).sin().powi(2));
         let circle = Self { start, mean, sd: (-2.0 * (-shortfall.min(1.0)).ln_1p()).sqrt() };
-        let mut around: Vec<f64> = angles.iter().map(|&x| into_turn(x, start)).collect();
-        around.sort_unstable_by(f64::total_cmp);
-        let at = |i: usize| around[i % around.len()] + TAU * (i / around.len()) as f64;
-        let widest = |from: std::ops::Range<usize>, span: usize| {
-            from.max_by(|&a, &b| (at(a + span) - at(a)).total_cmp(&(at(b + span) - at(b))))
-        };
-        let span = around.len() / 50 + 1;
-        let gap = widest(0..around.len(), span).and_then(|first| widest(first..first + span, 1));
-        let cut = into_turn(gap.map_or(start, |i| (at(i) + at(i + 1)) / 2.0), mean - TAU);
+        let cut = into_turn(sparsest_point(angles, start), mean - TAU);
         (circle, angles.iter().map(|&x| into_turn(x, cut)).collect())
     }
 
@@ -59,7 +49,28 @@ impl Circle {
     }
 }
 
-/// The same turn taken the shorter way round, from −π up to π.
+fn average(angles: &[f64], weights: Option<&[f64]>, f: impl Fn(f64) -> f64) -> f64 {
+    let weight = |i: usize| weights.and_then(|weights| weights.get(i).copied()).unwrap_or(1.0);
+    let sum: f64 = angles.iter().enumerate().map(|(i, &x)| weight(i) * f(x)).sum();
+    sum / (0..angles.len()).map(weight).sum::<f64>()
+}
+
+/// The middle of the widest gap in the sparsest arc, or `start` if there are no angles.
+fn sparsest_point(angles: &[f64], start: f64) -> f64 {
+    /// An arc holds one in this many draws, so that a chance gap among dense ones does not win.
+    const ARCS: usize = 50;
+    let mut around: Vec<f64> = angles.iter().map(|&x| into_turn(x, start)).collect();
+    around.sort_unstable_by(f64::total_cmp);
+    // Positions past the last go round again.
+    let at = |i: usize| around[i % around.len()] + TAU * (i / around.len()) as f64;
+    let wider = |a: usize, b: usize, gaps: usize| (at(a + gaps) - at(a)).total_cmp(&(at(b + gaps) - at(b)));
+    let gaps = around.len() / ARCS + 1;
+    let Some(arc) = (0..around.len()).max_by(|&a, &b| wider(a, b, gaps)) else { return start };
+    let gap = (arc..arc + gaps).max_by(|&a, &b| wider(a, b, 1)).unwrap_or(arc);
+    (at(gap) + at(gap + 1)) / 2.0
+}
+
+/// An angle in radians, moved by whole turns to lie from −π up to π.
 pub fn shorter_way(angle: f64) -> f64 {
     into_turn(angle, -PI)
 }

@@ -1,7 +1,8 @@
 //! Whether chains have converged, and how much Monte Carlo error is left. They follow R's posterior package.
 
 use super::chains::{Chains, normal_score};
-use super::ess::{Split, indicator_ess};
+use super::ess::{Ess, Split, indicator_ess};
+use super::lanes::lanes;
 use super::sorted::Sorted;
 use crate::{Beta, Univariate};
 
@@ -10,7 +11,7 @@ use crate::{Beta, Univariate};
 /// With weights, the effective sample sizes shrink by the weights' own efficiency. R-hat describes the chains
 /// as they were run.
 #[derive(Debug, Clone, Copy, PartialEq, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Diagnostics {
     /// The rank-normalised split R-hat: the larger of the bulk and the folded one.
     pub rhat: Option<f64>,
@@ -26,14 +27,15 @@ pub struct Diagnostics {
 
 /// Monte Carlo standard errors of the intervals' ends.
 #[derive(Debug, Clone, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct IntervalErrors {
-    /// Of the equal-tailed interval's lower and upper end.
+    /// The errors of the equal-tailed interval's lower and upper end.
     pub equal_tailed: [Option<f64>; 2],
-    /// Of each HPD piece's ends, from balanced half-samples of consecutive blocks. Empty for angles.
+    /// The errors of each HPD piece's ends, from balanced half-samples of consecutive blocks. Empty for angles.
     pub hpd: Vec<[Option<f64>; 2]>,
 }
 
+/// How well one variable's chains have mixed.
 #[derive(Debug, Clone)]
 pub(super) struct Mixing {
     pub diagnostics: Diagnostics,
@@ -43,82 +45,113 @@ pub(super) struct Mixing {
 
 impl Mixing {
     pub fn measure(values: &[f64], sorted: &Sorted, chains: &Chains, mean: f64, sd: Option<f64>) -> Self {
-        let (count, efficiency) = (values.len() as f64, efficiency(chains));
+        let count = values.len() as f64;
+        let efficiency = efficiency(chains);
         let mut diagnostics =
             Diagnostics { mcse_median: quantile_error(sorted, chains, 0.5), ..Diagnostics::default() };
         let mut local_ess = count;
         if sd.is_some_and(|sd| sd > 0.0) {
             diagnostics.mcse_mean = mean_error(values, chains, mean);
-            let tails = [0.05, 0.95].map(|p| quantile_ess(sorted, chains, p));
-            diagnostics.ess_tail = tails[0].zip(tails[1]).map(|(lower, upper)| lower.min(upper));
+            let [lower, upper] = [0.05, 0.95].map(|p| quantile_ess(sorted, chains, p));
+            diagnostics.ess_tail = lower.zip(upper).map(|(lower, upper)| lower.min(upper));
             diagnostics.ess_bulk = Some(count * efficiency);
             if chains.is_markov() {
                 let unweighted = sorted.is_weighted().then(|| Sorted::new(values, None));
-                let (rhat, (bulk, within)) = ranked(unweighted.as_ref().unwrap_or(sorted), chains);
-                (diagnostics.rhat, diagnostics.ess_bulk) = (rhat, bulk.map(|ess| ess * efficiency));
-                // A sampler that rejects repeats its draws, which piles them up however fast it mixes.
-                let moves = 1.0 + values.windows(2).filter(|pair| pair[0] != pair[1]).count() as f64;
-                local_ess = within.unwrap_or(count).min(count / (2.0 * count / moves - 1.0));
+                let (rhat, ess) = ranked(unweighted.as_ref().unwrap_or(sorted), chains);
+                diagnostics.rhat = rhat;
+                diagnostics.ess_bulk = ess.overall.map(|ess| ess * efficiency);
+                local_ess = ess.within.unwrap_or(count).min(ess_of_repeats(values));
             }
         }
         Self { diagnostics, local_ess: local_ess * efficiency }
     }
 }
 
+/// The share of the effective sample size that the weights leave.
 fn efficiency(chains: &Chains) -> f64 {
     chains.weights_ess().map_or(1.0, |ess| ess / chains.total() as f64)
 }
 
+/// A sampler that rejects repeats its draws, which piles them up however fast it mixes. This is what that alone leaves.
+fn ess_of_repeats(values: &[f64]) -> f64 {
+    let count = values.len() as f64;
+    let moves = 1.0 + values.windows(2).filter(|pair| pair[0] != pair[1]).count() as f64;
+    count / (2.0 * count / moves - 1.0)
+}
+
+/// What a draw is ranked by, and where it stands in the chains.
+#[derive(Clone, Copy)]
+struct Keyed {
+    key: f64,
+    index: u32,
+}
+
 /// R-hat, and the effective sample sizes of the ranks' normal scores.
-fn ranked(sorted: &Sorted, chains: &Chains) -> (Option<f64>, (Option<f64>, Option<f64>)) {
-    let (halves, values) = (chains.halves(), sorted.values());
-    let mut scores = vec![0.0; sorted.len()];
-    let mut is_used = Vec::new();
-    if chains.normal_scores().len() < sorted.len() {
-        is_used.resize(sorted.len(), false);
-        halves.iter().for_each(|half| is_used[half.clone()].fill(true));
+fn ranked(sorted: &Sorted, chains: &Chains) -> (Option<f64>, Ess) {
+    let halves = chains.halves();
+    let table = chains.normal_scores();
+    // Which draws lie in a half. It stays empty if all do.
+    let mut in_a_half = Vec::new();
+    if table.len() < sorted.len() {
+        in_a_half.resize(sorted.len(), false);
+        for half in &halves {
+            in_a_half[half.clone()].fill(true);
+        }
     }
-    let used = |&(_, index): &(f64, u32)| is_used.is_empty() || is_used[index as usize];
-    let ascending = values.iter().copied().zip(sorted.order().iter().copied());
-    score_ranks(ascending.filter(used), chains.normal_scores(), &mut scores);
+    let is_used = |draw: &Keyed| in_a_half.is_empty() || in_a_half[draw.index as usize];
+    let mut scores = vec![0.0; sorted.len()];
+    let by_value = sorted.values().iter().zip(sorted.order()).map(|(&key, &index)| Keyed { key, index });
+    score_ranks(by_value.filter(is_used), table, &mut scores);
     let bulk = Split::new(&mut scores, &halves);
-    let (bulk_rhat, ess) = (bulk.rhat(), bulk.ess());
-    // Distances from the median ascend by merging the two sides, with no second sort.
-    let median = values[(values.len() - 1) / 2] / 2.0 + values[values.len() / 2] / 2.0;
-    let (mut left, mut right) = (values.len() / 2, values.len() / 2);
-    let folded = (0..values.len()).map(|_| {
-        let distance = |i: usize| values.get(i).map_or(f64::INFINITY, |value| (value - median).abs());
-        let (to_left, to_right) = (distance(left.wrapping_sub(1)), distance(right));
-        let takes_left = left > 0 && to_left <= to_right;
-        let position = std::hint::select_unpredictable(takes_left, left.wrapping_sub(1), right);
-        (left, right) = (left - usize::from(takes_left), right + usize::from(!takes_left));
-        (to_left.min(to_right), sorted.order()[position])
-    });
-    score_ranks(folded.filter(used), chains.normal_scores(), &mut scores);
+    let bulk_rhat = bulk.rhat();
+    let ess = bulk.ess();
+    score_ranks(by_distance_from_median(sorted).filter(is_used), table, &mut scores);
     let folded_rhat = Split::new(&mut scores, &halves).rhat();
     // Two values equally far from their median have no folded ranks; the bulk still tells stuck chains apart.
     (bulk_rhat.map(|bulk| bulk.max(folded_rhat.unwrap_or(bulk))), ess)
 }
 
+/// The distances ascend by merging the two sides, with no second sort.
+fn by_distance_from_median(sorted: &Sorted) -> impl Iterator<Item = Keyed> {
+    let values = sorted.values();
+    let median = values[(values.len() - 1) / 2] / 2.0 + values[values.len() / 2] / 2.0;
+    let distance = move |i: usize| values.get(i).map_or(f64::INFINITY, |value| (value - median).abs());
+    // The positions from `left` up to `right` have been taken.
+    let (mut left, mut right) = (values.len() / 2, values.len() / 2);
+    (0..values.len()).map(move |_| {
+        let (to_left, to_right) = (distance(left.wrapping_sub(1)), distance(right));
+        let takes_left = left > 0 && to_left <= to_right;
+        let position = std::hint::select_unpredictable(takes_left, left.wrapping_sub(1), right);
+        left -= usize::from(takes_left);
+        right += usize::from(!takes_left);
+        Keyed { key: to_left.min(to_right), index: sorted.order()[position] }
+    })
+}
+
 /// Writes each draw's normal score at its index. Tied draws share the score of their average rank.
-fn score_ranks(ascending: impl Iterator<Item = (f64, u32)>, table: &[f64], scores: &mut [f64]) {
+fn score_ranks(ascending: impl Iterator<Item = Keyed>, table: &[f64], scores: &mut [f64]) {
+    let mut last = Keyed { key: f64::NAN, index: 0 };
+    // The rank of the last draw, and the indices of earlier ones that tie with it.
+    let mut rank = 0;
     let mut tied: Vec<u32> = Vec::new();
-    let (mut last, mut rank) = ((f64::NAN, 0), 0);
-    let settle = |tied: &mut Vec<u32>, last: u32, rank: usize, scores: &mut [f64]| {
+    let settle = |tied: &mut Vec<u32>, last: Keyed, rank: usize, scores: &mut [f64]| {
         let score = normal_score(rank as f64 - tied.len() as f64 / 2.0, table.len());
-        tied.drain(..).chain([last]).for_each(|index| scores[index as usize] = score);
+        for index in tied.drain(..).chain([last.index]) {
+            scores[index as usize] = score;
+        }
     };
     for (draw, &score) in ascending.zip(table) {
-        if draw.0 == last.0 {
-            tied.push(last.1);
+        if draw.key == last.key {
+            tied.push(last.index);
         } else if !tied.is_empty() {
-            settle(&mut tied, last.1, rank, scores);
+            settle(&mut tied, last, rank, scores);
         }
-        scores[draw.1 as usize] = score;
-        (last, rank) = (draw, rank + 1);
+        scores[draw.index as usize] = score;
+        last = draw;
+        rank += 1;
     }
     if !tied.is_empty() {
-        settle(&mut tied, last.1, rank, scores);
+        settle(&mut tied, last, rank, scores);
     }
 }
 
@@ -128,10 +161,13 @@ pub(super) fn mean_error(values: &[f64], chains: &Chains, mean: f64) -> Option<f
     let mut series: Vec<f64> = values.iter().map(|value| value - mean).collect();
     if let Some(weights) = chains.weights() {
         let scale = count / weights.iter().sum::<f64>();
-        series.iter_mut().zip(weights).for_each(|(term, weight)| *term *= weight * scale);
+        for (term, weight) in series.iter_mut().zip(weights) {
+            *term *= weight * scale;
+        }
     }
-    let variance = super::ess::lanes(&series, &series, |a, b| a * b) / (count - 1.0);
-    let ess = if chains.is_markov() { Split::new(&mut series, &chains.halves()).ess().0? } else { count };
+    let variance = lanes(&series, &series, |a, b| a * b) / (count - 1.0);
+    let ess =
+        if chains.is_markov() { Split::new(&mut series, &chains.halves()).ess().overall? } else { count };
     Some((variance / ess).sqrt()).filter(|error| error.is_finite())
 }
 
@@ -154,12 +190,15 @@ fn quantile_ess(sorted: &Sorted, chains: &Chains, p: f64) -> Option<f64> {
 
 /// Half the distance between the order statistics one standard error to each side.
 pub(super) fn quantile_error(sorted: &Sorted, chains: &Chains, p: f64) -> Option<f64> {
+    /// A normal's cdf at −1 and at 1, to the digits that R's posterior package uses.
+    const ONE_SD_BELOW: f64 = 0.158_655_3;
+    const ONE_SD_ABOVE: f64 = 0.841_344_7;
     let ess = quantile_ess(sorted, chains, p)?;
     let share = Beta::new(ess * p + 1.0, ess * (1.0 - p) + 1.0).ok()?;
-    let (low, high) = (share.quantile(0.158_655_3).ok()?, share.quantile(0.841_344_7).ok()?);
-    let (step, at) = (sorted.total() / sorted.len() as f64, |weight: f64| {
-        sorted.values()[sorted.position_at(weight.max(0.0))]
-    });
     let count = sorted.len() as f64;
-    Some((at(((high * count).ceil() - 0.5) * step) - at(((low * count).floor() - 0.5) * step)) / 2.0)
+    let low_rank = (share.quantile(ONE_SD_BELOW).ok()? * count).floor();
+    let high_rank = (share.quantile(ONE_SD_ABOVE).ok()? * count).ceil();
+    let mean_weight = sorted.total() / count;
+    let at_rank = |rank: f64| sorted.values()[sorted.position_at(((rank - 0.5) * mean_weight).max(0.0))];
+    Some((at_rank(high_rank) - at_rank(low_rank)) / 2.0)
 }

@@ -5,7 +5,10 @@ use std::ops::Range;
 use super::sorted::Sorted;
 use crate::Region;
 
+/// A power of two, as Walsh functions need. More blocks would be too short to keep the autocorrelation.
 const BLOCKS: usize = 16;
+/// With fewer than four draws to a block, the halves say nothing.
+const LEAST_DRAWS: usize = 4 * BLOCKS;
 
 /// The Monte Carlo error of each piece's ends: their spread over 15 balanced halves of 16 consecutive blocks.
 ///
@@ -17,84 +20,140 @@ pub(super) fn end_errors(sorted: &Sorted, region: &Region) -> Vec<[Option<f64>; 
     let errors = |(i, window): (usize, &Range<usize>)| {
         let start = if i == 0 { 0 } else { (windows[i - 1].end + window.start) / 2 };
         let end = windows.get(i + 1).map_or(sorted.len(), |next| (window.end + next.start) / 2);
-        if sorted.len() < 64 { [None; 2] } else { half_sample_spread(sorted, start..end, window.clone()) }
+        if sorted.len() < LEAST_DRAWS {
+            [None; 2]
+        } else {
+            half_sample_spread(sorted, start..end, window.clone())
+        }
     };
     windows.iter().enumerate().map(errors).collect()
 }
 
-/// A draw near an end.
+/// A draw, and the block of the run that it came from.
 #[derive(Clone, Copy)]
-struct Outer {
+struct Draw {
     value: f64,
     weight: f64,
     block: u8,
 }
 
-/// Lists the ends that one side of a half could give, each with the weight that it leaves out, up to `most`.
-fn candidates(draws: &[Outer], taken: &[f64; BLOCKS], most: f64, list: &mut Vec<(f64, f64)>) {
+impl Draw {
+    /// The remainder changes nothing, but spares a check of bounds.
+    fn block(&self) -> usize {
+        usize::from(self.block) % BLOCKS
+    }
+}
+
+/// A possible end of a window, and the weight that lies outside it.
+#[derive(Clone, Copy, Default)]
+struct Candidate {
+    value: f64,
+    left_out: f64,
+}
+
+/// Lists the ends that leave out no more than `most`. `draws` run inward, and a block is `taken` by 1 and not by 0.
+fn candidates(draws: &[Draw], taken: &[f64; BLOCKS], most: f64, list: &mut Vec<Candidate>) {
+    /// The weight left out is checked only after this many draws, so that the inner loop has no branch.
+    const CHUNK: usize = 32;
     list.clear();
-    let (mut count, mut left_out) = (0, 0.0);
-    for chunk in draws.chunks(32) {
+    let mut count = 0;
+    let mut left_out = 0.0;
+    for chunk in draws.chunks(CHUNK) {
         // Which draws a half takes is unpredictable, so every draw is written and only those are counted.
-        list.resize(count + chunk.len(), (0.0, 0.0));
+        list.resize(count + chunk.len(), Candidate::default());
         for draw in chunk {
-            let is_taken = taken[usize::from(draw.block) % BLOCKS];
-            list[count] = (draw.value, left_out);
-            (count, left_out) = (count + usize::from(is_taken > 0.0), left_out + is_taken * draw.weight);
+            let is_taken = taken[draw.block()];
+            list[count] = Candidate { value: draw.value, left_out };
+            count += usize::from(is_taken > 0.0);
+            left_out += is_taken * draw.weight;
         }
         if left_out > most {
             break;
         }
     }
-    list.truncate(list[..count].partition_point(|end| end.1 <= most));
+    list.truncate(list[..count].partition_point(|end| end.left_out <= most));
 }
 
 /// The narrowest pair of ends that together leave out no more than `most`.
-fn narrowest([lowers, uppers]: &[Vec<(f64, f64)>; 2], most: f64) -> Option<[f64; 2]> {
-    let (mut upper, mut best) = (uppers.len().checked_sub(1)?, [f64::NEG_INFINITY, f64::INFINITY]);
-    for &(lower, below) in lowers {
-        while upper > 0 && below + uppers[upper].1 > most {
+fn narrowest(lowers: &[Candidate], uppers: &[Candidate], most: f64) -> Option<[f64; 2]> {
+    let mut upper = uppers.len().checked_sub(1)?;
+    let (mut best_lower, mut best_upper) = (f64::NEG_INFINITY, f64::INFINITY);
+    for lower in lowers {
+        while upper > 0 && lower.left_out + uppers[upper].left_out > most {
             upper -= 1;
         }
-        if uppers[upper].0 - lower < best[1] - best[0] {
-            best = [lower, uppers[upper].0];
+        if uppers[upper].value - lower.value < best_upper - best_lower {
+            (best_lower, best_upper) = (lower.value, uppers[upper].value);
         }
     }
-    best[0].is_finite().then_some(best)
+    best_lower.is_finite().then_some([best_lower, best_upper])
 }
 
-fn half_sample_spread(sorted: &Sorted, segment: Range<usize>, window: Range<usize>) -> [Option<f64>; 2] {
-    let (values, order) = (sorted.values(), sorted.order());
-    let is_whole = segment.len() == sorted.len() && !sorted.is_weighted();
-    let length =
-        if is_whole { order.len() as u64 } else { u64::from(order.iter().copied().max().unwrap_or(0)) + 1 };
-    let per_index = ((BLOCKS as u64) << 40) / length;
-    let draw = |i: usize| Outer {
-        value: values[i],
-        weight: sorted.weight_of(i..i + 1),
-        block: ((u64::from(order[i]) * per_index) >> 40) as u8,
-    };
-    let mut block_weights = [if is_whole { sorted.total() / BLOCKS as f64 } else { 0.0 }; BLOCKS];
-    for draw in segment.clone().take(if is_whole { 0 } else { usize::MAX }).map(draw) {
-        block_weights[usize::from(draw.block) % BLOCKS] += draw.weight;
+/// What the halves need of one segment's draws.
+struct Segment {
+    block_weights: [f64; BLOCKS],
+    /// The outermost draws, from each end inward.
+    lowest: Vec<Draw>,
+    highest: Vec<Draw>,
+}
+
+impl Segment {
+    /// Keeps `reach` draws at each end.
+    fn new(sorted: &Sorted, positions: Range<usize>, reach: usize) -> Self {
+        /// A draw's block is found by a multiplication in fixed point, with this many binary places.
+        const PLACES: u32 = 40;
+        let (values, order) = (sorted.values(), sorted.order());
+        let is_whole = positions.len() == sorted.len() && !sorted.is_weighted();
+        let run_length = if is_whole {
+            order.len() as u64
+        } else {
+            u64::from(order.iter().copied().max().unwrap_or(0)) + 1
+        };
+        let blocks_an_index = ((BLOCKS as u64) << PLACES) / run_length;
+        let draw = |i: usize| Draw {
+            value: values[i],
+            weight: sorted.weight_of(i..i + 1),
+            block: ((u64::from(order[i]) * blocks_an_index) >> PLACES) as u8,
+        };
+        let mut block_weights = [0.0; BLOCKS];
+        if is_whole {
+            block_weights.fill(sorted.total() / BLOCKS as f64);
+        } else {
+            for draw in positions.clone().map(draw) {
+                block_weights[draw.block()] += draw.weight;
+            }
+        }
+        Self {
+            block_weights,
+            lowest: positions.clone().take(reach).map(draw).collect(),
+            highest: positions.rev().take(reach).map(draw).collect(),
+        }
     }
-    let outside_share = 1.0 - sorted.weight_of(window.clone()) / sorted.weight_of(segment.clone());
-    // Only the outermost draws can be ends.
-    let reach = if sorted.is_weighted() { segment.len() } else { 4 * (segment.len() - window.len()) + 32 };
-    let outer: [Vec<Outer>; 2] =
-        [segment.clone().take(reach).map(draw).collect(), segment.rev().take(reach).map(draw).collect()];
-    let (mut sides, mut ends) = ([Vec::new(), Vec::new()], Vec::new());
+}
+
+/// The spread of each end of `window` over the halves, among the draws at these `positions`.
+fn half_sample_spread(sorted: &Sorted, positions: Range<usize>, window: Range<usize>) -> [Option<f64>; 2] {
+    let outside_share = 1.0 - sorted.weight_of(window.clone()) / sorted.weight_of(positions.clone());
+    // A half leaves out about half as many draws as the window does, so four times as many hold its ends with room.
+    let reach =
+        if sorted.is_weighted() { positions.len() } else { 4 * (positions.len() - window.len()) + 32 };
+    let segment = Segment::new(sorted, positions, reach);
+    let (mut lowers, mut uppers) = (Vec::new(), Vec::new());
+    let mut ends = Vec::new();
     for half in 1..BLOCKS {
         // Walsh functions: each takes half of the blocks, and any two share a quarter.
         let taken: [f64; BLOCKS] = std::array::from_fn(|block| f64::from((block & half).count_ones() % 2));
-        let outside = outside_share
-            * taken.iter().zip(block_weights).map(|(taken, weight)| taken * weight).sum::<f64>();
-        sides.iter_mut().zip(&outer).for_each(|(list, draws)| candidates(draws, &taken, outside, list));
-        ends.extend(narrowest(&sides, outside));
+        let weight: f64 = taken.iter().zip(segment.block_weights).map(|(taken, weight)| taken * weight).sum();
+        let outside = outside_share * weight;
+        candidates(&segment.lowest, &taken, outside, &mut lowers);
+        candidates(&segment.highest, &taken, outside, &mut uppers);
+        ends.extend(narrowest(&lowers, &uppers, outside));
     }
-    [0, 1].map(|side| {
-        let mean = ends.iter().map(|end: &[f64; 2]| end[side]).sum::<f64>() / ends.len() as f64;
-        let squares: f64 = ends.iter().map(|end| (end[side] - mean).powi(2)).sum();
-        (ends.len() > 1).then(|| (squares / (ends.len() - 1) as f64).sqrt())
-    })
+    [sd_of_side(&ends, 0), sd_of_side(&ends, 1)]
+}
+
+fn sd_of_side(ends: &[[f64; 2]], side: usize) -> Option<f64> {
+    let mean = ends.iter().map(|end| end[side]).sum::<f64>() / ends.len() as f64;
+    let squares: f64 = ends.iter().map(|end| (end[side] - mean).powi(2)).sum();
+    (ends.len() > 1).then(|| (squares / (ends.len() - 1) as f64).sqrt())
 }

@@ -4,10 +4,20 @@ use std::ops::Range;
 
 use realfft::RealFftPlanner;
 
+use super::lanes::lanes;
+
 /// Lags computed one by one before all of them are had from an FFT.
 const DIRECT_LAGS: usize = 128;
 /// The same for an indicator, whose lags cost a sixty-fourth as much.
 const DIRECT_BIT_LAGS: usize = 2048;
+
+/// The effective sample sizes of one series.
+#[derive(Clone, Copy)]
+pub(super) struct Ess {
+    pub overall: Option<f64>,
+    /// As if the half-chains agreed on their mean.
+    pub within: Option<f64>,
+}
 
 /// A series cut into half-chains of equal length, each centred on its own mean.
 pub(super) struct Split<'a> {
@@ -39,14 +49,18 @@ impl Spread {
 
     /// Geyer's initial monotone sequence, given the mean autocovariance at each lag in turn.
     fn ess(self, mut autocovariance: impl FnMut(usize) -> f64) -> Option<f64> {
-        let (length, pooled) = (self.length as f64, self.within + self.between);
+        let length = self.length as f64;
+        let pooled = self.within + self.between;
         if self.length < 3 || !(pooled > 0.0 && pooled.is_finite()) {
             return None;
         }
         let mut correlation =
             |lag: usize| 1.0 - (self.within * length / (length - 1.0) - autocovariance(lag)) / pooled;
-        let (mut lag, mut even, mut odd) = (0, 1.0, correlation(1));
-        let (mut sum, mut ceiling) = (0.0, f64::INFINITY);
+        let mut lag = 0;
+        let (mut even, mut odd) = (1.0, correlation(1));
+        let mut sum = 0.0;
+        // Pairs are summed while they are positive, and each is capped by the one before.
+        let mut ceiling = f64::INFINITY;
         while lag + 5 < self.length && even + odd > 0.0 {
             ceiling = ceiling.min(even + odd);
             sum += ceiling;
@@ -57,6 +71,7 @@ impl Spread {
         // With no pair to sum, the reference implementation counts lag zero in both places.
         let time = if lag == 0 { 2.0 } else { 2.0 * sum + last - 1.0 };
         let draws = length * self.count as f64;
+        // Antithetic chains may be worth more than their draws, but by no more than this factor.
         Some(draws / time.max(1.0 / draws.log10()))
     }
 }
@@ -65,14 +80,7 @@ impl<'a> Split<'a> {
     /// Centres each half of `series` in place.
     pub fn new(series: &'a mut [f64], halves: &'a [Range<usize>]) -> Self {
         let length = halves[0].len();
-        let centre = |half: &Range<usize>| {
-            let part = &mut series[half.clone()];
-            let first = part.first().copied().unwrap_or(0.0);
-            let mean = first + lanes(part, part, |x, _| x - first) / length as f64;
-            part.iter_mut().for_each(|x| *x -= mean);
-            mean
-        };
-        let means: Vec<f64> = halves.iter().map(centre).collect();
+        let means: Vec<f64> = halves.iter().map(|half| centre(&mut series[half.clone()])).collect();
         let spread = Spread::new(length, &means, lagged(series, halves, 0));
         Self { series, halves, spread }
     }
@@ -84,8 +92,7 @@ impl<'a> Split<'a> {
             .filter(|rhat| !rhat.is_nan() && length > 1.0)
     }
 
-    /// The effective sample size, and the same as if the half-chains agreed on their mean.
-    pub fn ess(&self) -> (Option<f64>, Option<f64>) {
+    pub fn ess(&self) -> Ess {
         let mut known = vec![self.spread.within];
         let mut autocovariance = |lag: usize| {
             if lag == known.len() && lag <= DIRECT_LAGS {
@@ -98,25 +105,25 @@ impl<'a> Split<'a> {
             }
             known[lag]
         };
-        (
-            self.spread.ess(&mut autocovariance),
-            Spread { between: 0.0, ..self.spread }.ess(&mut autocovariance),
-        )
+        Ess {
+            overall: self.spread.ess(&mut autocovariance),
+            within: Spread { between: 0.0, ..self.spread }.ess(&mut autocovariance),
+        }
     }
 }
 
-/// Σ f(a, b) in eight running sums, which the compiler can vectorise.
-#[inline]
-pub(super) fn lanes(a: &[f64], b: &[f64], f: impl Fn(f64, f64) -> f64) -> f64 {
-    let length = a.len().min(b.len());
-    let ((a, a_rest), (b, b_rest)) = (a[..length].as_chunks::<8>(), b[..length].as_chunks::<8>());
-    let mut sums = [0.0; 8];
-    for (a, b) in a.iter().zip(b) {
-        (0..8).for_each(|i| sums[i] += f(a[i], b[i]));
+/// Subtracts the mean, and returns it.
+fn centre(values: &mut [f64]) -> f64 {
+    // Summing from the first value makes a constant's mean exact.
+    let first = values.first().copied().unwrap_or(0.0);
+    let mean = first + lanes(values, values, |x, _| x - first) / values.len() as f64;
+    for value in values {
+        *value -= mean;
     }
-    sums.iter().sum::<f64>() + a_rest.iter().zip(b_rest).map(|(&a, &b)| f(a, b)).sum::<f64>()
+    mean
 }
 
+/// The mean autocovariance of centred half-chains at one lag.
 fn lagged(series: &[f64], halves: &[Range<usize>], lag: usize) -> f64 {
     let product =
         |half: &Range<usize>| lanes(&series[half.clone()], &series[half.start + lag..half.end], |a, b| a * b);
@@ -128,12 +135,16 @@ fn all_lags(halves: impl Iterator<Item = Vec<f64>>, length: usize) -> Vec<f64> {
     let size = (2 * length).next_power_of_two();
     let mut planner = RealFftPlanner::<f64>::new();
     let (forward, inverse) = (planner.plan_fft_forward(size), planner.plan_fft_inverse(size));
-    let (mut spectrum, mut power, mut count) = (forward.make_output_vec(), forward.make_output_vec(), 0);
+    let mut spectrum = forward.make_output_vec();
+    let mut power = forward.make_output_vec();
+    let mut count = 0;
     // The transforms fail only on buffers of the wrong length, and these come from the plans.
     for mut half in halves {
         half.resize(size, 0.0);
         let _ = forward.process(&mut half, &mut spectrum);
-        power.iter_mut().zip(&spectrum).for_each(|(power, term)| power.re += term.norm_sqr());
+        for (power, term) in power.iter_mut().zip(&spectrum) {
+            power.re += term.norm_sqr();
+        }
         count += 1;
     }
     let mut sums = inverse.make_output_vec();
@@ -144,25 +155,21 @@ fn all_lags(halves: impl Iterator<Item = Vec<f64>>, length: usize) -> Vec<f64> {
 /// The effective sample size of the series that is 1 at the `chosen` positions and 0 elsewhere.
 pub(super) fn indicator_ess(chosen: &[u32], total: usize, halves: &[Range<usize>]) -> Option<f64> {
     let mut all = vec![0u64; total / 64 + 2];
-    chosen.iter().for_each(|&index| all[index as usize / 64] |= 1 << (index % 64));
+    for &index in chosen {
+        all[index as usize / 64] |= 1 << (index % 64);
+    }
     let length = halves[0].len();
     let mut parts: Vec<Bits> = halves.iter().map(|half| Bits::new(&all, half)).collect();
     let means: Vec<f64> = parts.iter().map(|part| part.mean).collect();
-    let spread = Spread::new(
-        length,
-        &means,
-        means.iter().map(|mean| mean * (1.0 - mean)).sum::<f64>() / means.len() as f64,
-    );
+    let within = means.iter().map(|mean| mean * (1.0 - mean)).sum::<f64>() / means.len() as f64;
     let mut by_fft = Vec::new();
-    spread.ess(|lag| {
+    Spread::new(length, &means, within).ess(|lag| {
         if lag <= DIRECT_BIT_LAGS {
-            return parts.iter_mut().map(|part| part.next_lag(lag, length)).sum::<f64>()
-                / (length * parts.len()) as f64;
-        } else if by_fft.is_empty() {
-            by_fft = all_lags(
-                parts.iter().map(|part| (0..length).map(|i| part.at(i) - part.mean).collect()),
-                length,
-            );
+            let sum: f64 = parts.iter_mut().map(|part| part.next_lag(lag, length)).sum();
+            return sum / (length * parts.len()) as f64;
+        }
+        if by_fft.is_empty() {
+            by_fft = all_lags(parts.iter().map(|part| part.centred(length)), length);
         }
         by_fft[lag]
     })
@@ -195,6 +202,10 @@ impl Bits {
 
     fn at(&self, i: usize) -> f64 {
         (self.words[i / 64] >> (i % 64) & 1) as f64
+    }
+
+    fn centred(&self, length: usize) -> Vec<f64> {
+        (0..length).map(|i| self.at(i) - self.mean).collect()
     }
 
     /// The sum of centred products at `lag`, which must be one more than at the last call.

@@ -1,18 +1,23 @@
 //! Posteriors known only by draws: their summaries, regions and convergence diagnostics.
 
+mod blocks;
 mod chains;
 mod circle;
 mod diagnostics;
 mod end_errors;
 mod ess;
+mod lanes;
+mod modes;
 mod ragged;
 mod region;
 mod share;
 mod sorted;
 mod valleys;
 
+use std::fmt;
 use std::sync::{Arc, OnceLock};
 
+use blocks::Resolution;
 pub use chains::Chains;
 use circle::Circle;
 pub use circle::shorter_way;
@@ -20,12 +25,11 @@ pub use diagnostics::{Diagnostics, IntervalErrors};
 pub(crate) use ragged::Ragged;
 pub use share::{Bound, Probability};
 use sorted::Sorted;
-use valleys::Resolution;
 
 use crate::univariate::in_doubles;
 use crate::{
-    Error, Joined, Kind, Mass, Modes, Position, Region, Result, Structure, Support, Tails, Univariate, check,
-    moments,
+    Error, Joined, Kind, Mass, Modes, Piece, Position, Region, Result, Structure, Support, Tails, Univariate,
+    check, moments,
 };
 
 /// How the HPD of draws is found.
@@ -43,17 +47,17 @@ pub enum HpdRule {
 /// One variable's draws. Quantiles are R's type 7, and the sd divides by n − 1.
 ///
 /// ```
-/// # use std::sync::Arc;
-/// # use credint_core::{Mass, Univariate};
-/// use credint_core::draws::{Chains, Draws};
+/// use credint_core::draws::Draws;
+/// use credint_core::{Mass, Univariate};
 ///
 /// let values: Vec<f64> = (0..400).map(|i| f64::from(i * 37 % 101)).collect();
-/// let draws = Draws::new(&values, Arc::new(Chains::new(vec![200, 200])?))?;
+/// let draws = Draws::from_chains(&[&values[..200], &values[200..]])?;
+/// assert_eq!(draws.to_string(), "400 draws in 2 chains");
 /// assert!(draws.hpd(Mass::new(0.9)?)?.mass() >= 0.9);
 /// assert!(draws.diagnostics().rhat.unwrap() < 1.01);
 /// # Ok::<(), credint_core::Error>(())
 /// ```
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Draws {
     sorted: Sorted,
     chains: Arc<Chains>,
@@ -71,7 +75,48 @@ pub struct Draws {
 }
 
 impl Draws {
-    /// `values` are the chains one after another. Fails if their number differs from the chains' or one is not finite.
+    /// Independent draws, as from a simulation. They have no R-hat.
+    ///
+    /// ```
+    /// use credint_core::Univariate;
+    /// use credint_core::draws::Draws;
+    ///
+    /// assert_eq!(Draws::independent(&[3.0, 1.0, 2.0, 10.0])?.quantile(0.5)?, 2.5);
+    /// # Ok::<(), credint_core::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Mismatch`] if there are none, and [`Error::Parameter`] if one is not finite.
+    pub fn independent(values: &[f64]) -> Result<Self> {
+        Self::new(values, Arc::new(Chains::independent(values.len())?))
+    }
+
+    /// One Markov chain, in the order that it was drawn.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Mismatch`] if it is empty, and [`Error::Parameter`] if a draw is not finite.
+    pub fn from_chain(values: &[f64]) -> Result<Self> {
+        Self::new(values, Arc::new(Chains::new(vec![values.len()])?))
+    }
+
+    /// Several Markov chains, whose lengths may differ.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Mismatch`] if there are none or one is empty, and [`Error::Parameter`] if a draw is not finite.
+    pub fn from_chains(chains: &[impl AsRef<[f64]>]) -> Result<Self> {
+        let chains: Vec<&[f64]> = chains.iter().map(AsRef::as_ref).collect();
+        let layout = Chains::new(chains.iter().map(|chain| chain.len()).collect())?;
+        Self::new(&chains.concat(), Arc::new(layout))
+    }
+
+    /// Draws with weights, or whose [`Chains`] a run's variables share. `values` are the chains one after another.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Mismatch`] if their number differs from the chains', and [`Error::Parameter`] if one is not finite.
     pub fn new(values: &[f64], chains: Arc<Chains>) -> Result<Self> {
         if values.len() != chains.total() {
             return Err(Error::Mismatch(format!(
@@ -81,8 +126,10 @@ impl Draws {
             )));
         }
         // Times zero, a sum of finite values is zero, and that needs no branch.
-        if ess::lanes(values, values, |value, _| 0.0 * value) != 0.0 {
-            values.iter().try_for_each(|&value| check::finite("every draw", value).map(drop))?;
+        if lanes::lanes(values, values, |value, _| 0.0 * value) != 0.0 {
+            for &value in values {
+                check::finite("every draw", value)?;
+            }
         }
         let sorted = Sorted::new(values, chains.weights());
         let (mean, sd) = sorted.moments();
@@ -104,6 +151,10 @@ impl Draws {
     /// Angles in radians. The circle is cut where the draws are sparsest, and the mean and sd are the circular ones.
     ///
     /// An HPD that crosses the end of the range comes as two pieces. An equal-tailed interval runs past that end.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Self::new`].
     pub fn of_angles(values: &[f64], chains: Arc<Chains>) -> Result<Self> {
         let (circle, unwrapped) = Circle::unwrap(values, chains.weights());
         Ok(Self { circle: Some(circle), ..Self::new(&unwrapped, chains)? })
@@ -115,6 +166,10 @@ impl Draws {
     }
 
     /// The same draws as numbers on a line, each moved by whole turns to within half a turn of `centre`.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Parameter`] if `centre` is not finite.
     pub fn unwrapped_about(&self, centre: f64) -> Result<Self> {
         // A draw with no weight is not among the sorted ones, and may be anywhere.
         let mut values = vec![centre; self.chains.total()];
@@ -164,17 +219,23 @@ impl Draws {
 
     /// Whether some chain never visits a large piece of `region`, so that its pieces may be stuck chains, not modes.
     pub fn chains_disagree_on(&self, region: &Region) -> bool {
-        let lengths = self.chains.lengths();
-        if region.pieces().len() < 2 || lengths.len() < 2 || self.circle.is_some() {
+        /// A chain may well miss a piece with less mass than this by chance.
+        const LARGE: f64 = 0.05;
+        if region.pieces().len() < 2 || self.chains.lengths().len() < 2 || self.circle.is_some() {
             return false;
         }
-        region.pieces().iter().filter(|piece| piece.mass > 0.05).any(|piece| {
-            let mut visits = vec![0.0; lengths.len()];
-            for &index in &self.sorted.order()[self.sorted.indices_of(piece.interval)] {
-                visits[self.chains.chain_of(index as usize)] += 1.0;
-            }
-            visits.iter().zip(lengths).any(|(visits, &length)| *visits < 0.05 * piece.mass * length as f64)
-        })
+        region.pieces().iter().any(|piece| piece.mass > LARGE && self.some_chain_misses(piece))
+    }
+
+    fn some_chain_misses(&self, piece: &Piece) -> bool {
+        /// A chain with less than this share of the visits that it owes a piece has only strayed into it.
+        const STRAY: f64 = 0.05;
+        let lengths = self.chains.lengths();
+        let mut visits = vec![0.0; lengths.len()];
+        for &index in &self.sorted.order()[self.sorted.indices_of(piece.interval)] {
+            visits[self.chains.chain_of(index as usize)] += 1.0;
+        }
+        visits.iter().zip(lengths).any(|(visits, &length)| *visits < STRAY * piece.mass * length as f64)
     }
 
     fn valleys(&self) -> &[valleys::Valley] {
@@ -190,6 +251,38 @@ impl Draws {
     /// For angles, the same angle in the draws' own range. Otherwise the number itself.
     pub fn wrap(&self, x: f64) -> f64 {
         self.circle.map_or(x, |circle| circle.wrap(x))
+    }
+}
+
+impl fmt::Display for Draws {
+    /// How many draws there are and how they are arranged, such as "4000 draws in 4 chains".
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let plural = |count: usize| if count == 1 { "" } else { "s" };
+        let count = self.chains.total();
+        let weighted = if self.sorted.is_weighted() { "weighted " } else { "" };
+        let independent = if self.chains.is_markov() { "" } else { "independent " };
+        write!(f, "{count} {weighted}{independent}draw{}", plural(count))?;
+        if self.is_circular() {
+            write!(f, " of an angle")?;
+        }
+        if self.chains.is_markov() {
+            let chains = self.chains.lengths().len();
+            write!(f, " in {chains} chain{}", plural(chains))?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Debug for Draws {
+    /// Leaves out the values, of which there may be millions.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Draws")
+            .field("chains", &self.chains.lengths())
+            .field("is_weighted", &self.sorted.is_weighted())
+            .field("is_circular", &self.is_circular())
+            .field("rule", &self.rule)
+            .field("diagnostics", &self.diagnostics())
+            .finish_non_exhaustive()
     }
 }
 
@@ -216,7 +309,7 @@ impl Univariate for Draws {
                 .sorted
                 .weighted()
                 .filter(|&(value, _)| Position::from(circle.wrap(value)) <= x)
-                .map(|draw| draw.1)
+                .map(|(_, weight)| weight)
                 .sum(),
         };
         Tails { below: below / total, above: (total - below).max(0.0) / total }
@@ -237,15 +330,12 @@ impl Univariate for Draws {
             None => pieces,
             Some(circle) => pieces.into_iter().flat_map(|piece| circle.split(piece, &self.sorted)).collect(),
         };
-        let held = pieces.iter().map(|piece| piece.mass).sum();
-        Region::new(pieces, held, true)
+        region::of_pieces(pieces)
     }
 
     fn modes(&self) -> Result<Modes> {
         let most_draws = self.coarse.map_or(f64::INFINITY, |coarse| coarse.ess);
-        let mut peaks = region::peaks(&self.sorted, self.valleys(), most_draws);
-        peaks.iter_mut().for_each(|peak| peak.0 = self.wrap(peak.0));
-        Ok(region::modes(peaks))
+        Ok(modes::find(&self.sorted, self.valleys(), most_draws, |x| self.wrap(x)))
     }
 
     fn mean(&self) -> Result<Option<f64>> {
@@ -266,12 +356,14 @@ impl Univariate for Draws {
 
     fn expect(&self, f: &dyn Fn(Position) -> f64, _: &[f64]) -> Result<f64> {
         // The draws of a count repeat a few values many times.
-        let (mut sum, mut last) = (0.0, (f64::NAN, f64::NAN));
+        let (mut last_value, mut last_result) = (f64::NAN, f64::NAN);
+        let mut sum = 0.0;
         for (value, weight) in self.sorted.weighted() {
-            if value != last.0 {
-                last = (value, f(self.wrap(value).into()));
+            if value != last_value {
+                last_value = value;
+                last_result = f(self.wrap(value).into());
             }
-            sum += weight * last.1;
+            sum += weight * last_result;
         }
         Ok(sum / self.sorted.total())
     }

@@ -3,9 +3,10 @@
 //! Close up it is a comb, since some values are reached in many ways and their neighbours in one. Only a dip that is
 //! much wider than the comb's teeth separates two modes.
 
-use super::region;
+use super::blocks::Resolution;
 use super::sorted::Sorted;
-use super::valleys::{self, Resolution, Valley};
+use super::valleys::{self, Valley};
+use super::{modes, region};
 use crate::{Mass, Modes, Region, Result};
 
 /// With fewer distinct values than this in its middle 90%, a list is short enough to be read value by value.
@@ -15,27 +16,26 @@ const UNEVEN: f64 = 1.4;
 /// The share of the gaps that must be uneven. On a lattice, only a few between separate modes are.
 const LEAST_UNEVEN_SHARE: f64 = 0.2;
 /// Each block spans at least two of the heaviest teeth, but there are this many blocks at the least and the most.
-const BLOCKS: (f64, f64) = (8.0, 32.0);
+const LEAST_BLOCKS: f64 = 8.0;
+const MOST_BLOCKS: f64 = 32.0;
 /// At this evidence, a block may hold one tooth more than its neighbour without that counting as a peak.
 const DRAWS_A_BLOCK: f64 = 12.0;
 
 /// How finely the values' shape can be made out, if they are ragged.
 pub(super) fn resolution(sorted: &Sorted) -> Option<Resolution> {
     let bulk = sorted.position_at(0.05 * sorted.total())..sorted.position_at(0.95 * sorted.total()) + 1;
-    let mut next = bulk.start;
     let mut heaviest: f64 = 0.0;
     let mut distinct = Vec::new();
-    for tied in sorted.values()[bulk].chunk_by(|a, b| a == b) {
-        heaviest = heaviest.max(sorted.weight_of(next..next + tied.len()));
-        next += tied.len();
-        distinct.push(tied[0]);
+    for (value, weight) in sorted.distinct(bulk) {
+        heaviest = heaviest.max(weight);
+        distinct.push(value);
     }
     let is_uneven =
         |three: &&[f64]| !(UNEVEN.recip()..UNEVEN).contains(&((three[2] - three[1]) / (three[1] - three[0])));
     let uneven = distinct.windows(3).filter(is_uneven).count();
     let is_ragged =
         distinct.len() >= LEAST_VALUES && uneven as f64 > LEAST_UNEVEN_SHARE * distinct.len() as f64;
-    let blocks = (sorted.total() / heaviest / 2.0).clamp(BLOCKS.0, BLOCKS.1).floor();
+    let blocks = (sorted.total() / heaviest / 2.0).clamp(LEAST_BLOCKS, MOST_BLOCKS).floor();
     is_ragged.then_some(Resolution { ess: DRAWS_A_BLOCK * blocks, blocks: blocks as usize })
 }
 
@@ -57,12 +57,10 @@ impl Ragged {
     }
 
     pub fn hpd(&self, mass: Mass) -> Result<Region> {
-        let pieces = region::pieces(&self.sorted, &self.valleys, mass.get());
-        let held = pieces.iter().map(|piece| piece.mass).sum();
-        Region::new(pieces, held, true)
+        region::of_pieces(region::pieces(&self.sorted, &self.valleys, mass.get()))
     }
 
     pub fn modes(&self) -> Modes {
-        region::modes(region::peaks(&self.sorted, &self.valleys, self.resolution.ess))
+        modes::find(&self.sorted, &self.valleys, self.resolution.ess, |x| x)
     }
 }

@@ -3,22 +3,27 @@
 use std::ops::Range;
 
 use super::sorted::Sorted;
-use super::valleys::Valley;
-use crate::{Interval, Modes, Piece};
+use super::valleys::{Valley, segments};
+use crate::{Interval, Piece, Region, Result};
 
 /// The narrowest window in `range` that weighs more than `weight`; the leftmost on a tie.
-fn narrowest(sorted: &Sorted, range: Range<usize>, weight: f64) -> Range<usize> {
-    // The margin reads a mass as the decimal that was written: 0.29 × 100 is 29, not 28.999….
-    let (values, weight) = (sorted.values(), weight * (1.0 + 1e-13));
-    let mut best = (f64::INFINITY, range.clone());
+pub(super) fn narrowest(sorted: &Sorted, range: Range<usize>, weight: f64) -> Range<usize> {
+    /// This margin reads a mass as the decimal that was written: 0.29 × 100 is 29, not 28.999….
+    const MARGIN: f64 = 1e-13;
+    let values = sorted.values();
+    let weight = weight * (1.0 + MARGIN);
+    let mut best = range.clone();
+    let mut least_width = f64::INFINITY;
     if !sorted.is_weighted() {
         let count = weight as usize + 1;
         for (first, window) in range.clone().zip(values[range].windows(count)) {
-            if window[count - 1] - window[0] < best.0 {
-                best = (window[count - 1] - window[0], first..first + count);
+            let width = window[count - 1] - window[0];
+            if width < least_width {
+                least_width = width;
+                best = first..first + count;
             }
         }
-        return best.1;
+        return best;
     }
     let mut last = sorted.position_at(sorted.before(range.start) + weight).saturating_sub(1).max(range.start);
     for first in range.clone() {
@@ -27,17 +32,22 @@ fn narrowest(sorted: &Sorted, range: Range<usize>, weight: f64) -> Range<usize> 
         }
         if last == range.end {
             break;
-        } else if values[last] - values[first] < best.0 {
-            best = (values[last] - values[first], first..last + 1);
+        }
+        let width = values[last] - values[first];
+        if width < least_width {
+            least_width = width;
+            best = first..last + 1;
         }
     }
-    best.1
+    best
 }
 
 /// The window in `range` with the most weight in excess of `level` for each unit of its width.
 fn densest(sorted: &Sorted, range: Range<usize>, level: f64, cell: f64) -> Range<usize> {
     let values = sorted.values();
-    let (mut best, mut start) = ((0.0, range.start..range.start), range.start);
+    let mut start = range.start;
+    let mut best = start..start;
+    let mut most_excess = 0.0;
     let excess = |first: usize, last: usize| {
         sorted.weight_of(first..last + 1) - level * (values[last] - values[first] + cell)
     };
@@ -45,21 +55,24 @@ fn densest(sorted: &Sorted, range: Range<usize>, level: f64, cell: f64) -> Range
         if excess(last, last) > excess(start, last) {
             start = last;
         }
-        if excess(start, last) > best.0 {
-            best = (excess(start, last), start..last + 1);
+        if excess(start, last) > most_excess {
+            most_excess = excess(start, last);
+            best = start..last + 1;
         }
     }
-    best.1
+    best
 }
 
-fn segments(sorted: &Sorted, valleys: &[Valley]) -> Vec<Range<usize>> {
-    let cuts: Vec<usize> =
-        [0].into_iter().chain(valleys.iter().map(|valley| valley.cut)).chain([sorted.len()]).collect();
-    cuts.windows(2).map(|pair| pair[0]..pair[1]).collect()
+/// The region made of these pieces, which holds just what they do.
+pub(super) fn of_pieces(pieces: Vec<Piece>) -> Result<Region> {
+    let held = pieces.iter().map(|piece| piece.mass).sum();
+    Region::new(pieces, held, true)
 }
 
+/// The pieces that hold `mass`, in no order.
 pub(super) fn pieces(sorted: &Sorted, valleys: &[Valley], mass: f64) -> Vec<Piece> {
-    let (values, wanted) = (sorted.values(), mass * sorted.total());
+    let values = sorted.values();
+    let wanted = mass * sorted.total();
     let mut valleys = valleys.to_vec();
     let windows = loop {
         if valleys.is_empty() {
@@ -90,124 +103,78 @@ fn opens_a_gap(values: &[f64], windows: &[Range<usize>], cut: usize) -> bool {
     before.zip(after).is_some_and(|(before, after)| values[after] - values[before] > WIDE * length)
 }
 
-/// Finds the level by counting draws, then gives each segment the narrowest window for its share.
-fn at_common_level(sorted: &Sorted, segments: &[Range<usize>], wanted: f64) -> (f64, Vec<Range<usize>>) {
-    let values = sorted.values();
-    let cell = sorted.lattice_step().unwrap_or(0.0);
-    let weights_at = |level: f64| -> Vec<f64> {
-        let weight = |window: Range<usize>| {
+/// The weight of each segment's densest window at one level.
+struct Weights {
+    level: f64,
+    each: Vec<f64>,
+}
+
+impl Weights {
+    /// `cell` is the width that a single value has: the step between whole numbers, and otherwise zero.
+    fn at(sorted: &Sorted, segments: &[Range<usize>], level: f64, cell: f64) -> Self {
+        let weight = |segment: &Range<usize>| {
+            let window = densest(sorted, segment.clone(), level, cell);
+            // A lone draw with no width passes every level, and says nothing of the density.
             if window.len() > 1 || cell > 0.0 { sorted.weight_of(window) } else { 0.0 }
         };
-        segments.iter().map(|segment| weight(densest(sorted, segment.clone(), level, cell))).collect()
-    };
-    let lowest = 1e-3 * sorted.total() / sorted.len() as f64 / (values[values.len() - 1] - values[0] + cell);
-    let (mut low, mut high) = (lowest, lowest * 1e30);
-    let (mut more, mut fewer) = (
-        segments.iter().map(|segment| sorted.weight_of(segment.clone())).collect(),
-        vec![0.0; segments.len()],
-    );
-    while high / low > 1.001 {
-        let level = low.sqrt() * high.sqrt();
-        let weights = weights_at(level);
-        if weights.iter().sum::<f64>() > wanted {
-            (low, more) = (level, weights)
+        Self { level, each: segments.iter().map(weight).collect() }
+    }
+
+    fn total(&self) -> f64 {
+        self.each.iter().sum()
+    }
+}
+
+/// The weights at two close levels: one that holds more than is `wanted`, and one that holds no more.
+fn bracket_level(sorted: &Sorted, segments: &[Range<usize>], wanted: f64) -> (Weights, Weights) {
+    /// At this many average draws over the whole range, every gap is worth crossing.
+    const LOWEST: f64 = 1e-3;
+    /// The highest level is this many times that. Only tied draws are denser.
+    const SPAN: f64 = 1e30;
+    /// Levels in this ratio differ by far less than the noise in any density of draws.
+    const CLOSE: f64 = 1.001;
+    let values = sorted.values();
+    let cell = sorted.lattice_step().unwrap_or(0.0);
+    let lowest =
+        LOWEST * sorted.total() / sorted.len() as f64 / (values[values.len() - 1] - values[0] + cell);
+    let whole = segments.iter().map(|segment| sorted.weight_of(segment.clone())).collect();
+    let mut more = Weights { level: lowest, each: whole };
+    let mut fewer = Weights { level: lowest * SPAN, each: vec![0.0; segments.len()] };
+    while fewer.level / more.level > CLOSE {
+        let between = Weights::at(sorted, segments, more.level.sqrt() * fewer.level.sqrt(), cell);
+        if between.total() > wanted {
+            more = between;
         } else {
-            (high, fewer) = (level, weights)
+            fewer = between;
         }
     }
-    // Between the two levels the windows jump, so the segment that jumps most makes up the rest.
-    let mut missing = wanted - fewer.iter().sum::<f64>();
+    (more, fewer)
+}
+
+/// Finds the level by counting draws, then gives each segment the narrowest window for its share.
+fn at_common_level(sorted: &Sorted, segments: &[Range<usize>], wanted: f64) -> (f64, Vec<Range<usize>>) {
+    /// A window weighs more than it is asked to, so an exact share is asked for less this factor, beyond the margin.
+    const JUST_UNDER: f64 = 1.0 - 1e-11;
+    let (more, fewer) = bracket_level(sorted, segments, wanted);
+    // Between the two levels the windows jump, so the segments that jump most make up the rest.
+    let jump = |i: usize| more.each[i] - fewer.each[i];
     let mut by_jump: Vec<usize> = (0..segments.len()).collect();
-    by_jump.sort_by(|&a, &b| (more[b] - fewer[b]).total_cmp(&(more[a] - fewer[a])));
+    by_jump.sort_by(|&a, &b| jump(b).total_cmp(&jump(a)));
+    // Negative once a segment has made up all of it.
+    let mut missing = wanted - fewer.total();
     let mut windows = Vec::new();
     for i in by_jump {
-        let added = missing.clamp(0.0, (more[i] - fewer[i]).max(0.0));
-        let is_last = missing >= 0.0 && missing < more[i] - fewer[i];
-        if is_last || fewer[i] + added > 0.0 {
-            windows.push(narrowest(
-                sorted,
-                segments[i].clone(),
-                (fewer[i] + added) * if is_last { 1.0 } else { 1.0 - 1e-11 },
-            ));
+        let added = missing.clamp(0.0, jump(i).max(0.0));
+        let share = fewer.each[i] + added;
+        if missing >= 0.0 && missing < jump(i) {
+            windows.push(narrowest(sorted, segments[i].clone(), share));
+            missing = -1.0;
+        } else {
+            if share > 0.0 {
+                windows.push(narrowest(sorted, segments[i].clone(), share * JUST_UNDER));
+            }
+            missing -= added;
         }
-        missing = if is_last { -1.0 } else { missing - added };
     }
-    (low, windows)
-}
-
-/// The mode of each segment and its height: the commonest value of a count, and otherwise a kernel estimate's peak.
-///
-/// The kernel is no narrower than `most_draws` would allow.
-pub(super) fn peaks(sorted: &Sorted, valleys: &[Valley], most_draws: f64) -> Vec<(f64, f64)> {
-    /// Rounded draws of a density seldom take each value this often.
-    const LEAST_REPEATS: usize = 20;
-    let (values, lattice) = (sorted.values(), sorted.lattice_step());
-    let peak = |segment: Range<usize>| {
-        let weight = sorted.weight_of(segment.clone());
-        let core = narrowest(sorted, segment.clone(), 0.3 * weight);
-        let (start, width) = (values[core.start], values[core.end - 1] - values[core.start]);
-        let distinct = values[core.clone()].chunk_by(|a, b| a == b).count();
-        // Values that repeat are a function of counts, even if they are not whole.
-        let repeats = core.len() >= LEAST_REPEATS * distinct;
-        let step = lattice.or((repeats && distinct > 1).then(|| width / (distinct - 1) as f64));
-        if width == 0.0 || step.is_some_and(|step| width < 10.0 * step) {
-            let mut next = segment.start;
-            let runs = values[segment].chunk_by(|a, b| a == b).map(|run| {
-                next += run.len();
-                (run[0], sorted.weight_of(next - run.len()..next) / step.unwrap_or(f64::MIN_POSITIVE.sqrt()))
-            });
-            return runs.fold((start, 0.0), |best, run| if run.1 > best.1 { run } else { best });
-        }
-        let bandwidth = 1.1 * width * (segment.len() as f64).min(most_draws).powf(-1.0 / 7.0);
-        let (x, height) = kernel_peak(sorted, segment, start + width / 2.0, bandwidth);
-        match lattice {
-            Some(step) => (values[0] + ((x - values[0]) / step).round() * step, height),
-            None => (if repeats { nearest(values, x) } else { x }, height),
-        }
-    };
-    segments(sorted, valleys).into_iter().map(peak).collect()
-}
-
-/// The one of some ascending values that is nearest to `x`.
-fn nearest(values: &[f64], x: f64) -> f64 {
-    let next = values.partition_point(|&value| value < x);
-    let around = values[next.saturating_sub(1)..].iter().take(2).copied();
-    around.min_by(|a, b| (a - x).abs().total_cmp(&(b - x).abs())).unwrap_or(x)
-}
-
-/// Peaks and their heights as modes. The lowest of those that tie is the highest.
-pub(super) fn modes(mut peaks: Vec<(f64, f64)>) -> Modes {
-    peaks.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let highest = peaks.iter().rev().max_by(|a, b| a.1.total_cmp(&b.1)).map(|peak| peak.0);
-    Modes { highest, all: peaks.iter().map(|peak| peak.0).collect() }
-}
-
-/// The peak near `centre` of a binned Gaussian kernel estimate, corrected for the ends of the draws' range.
-fn kernel_peak(sorted: &Sorted, segment: Range<usize>, centre: f64, bandwidth: f64) -> (f64, f64) {
-    const BINS: usize = 64;
-    const REACH: usize = 9;
-    let values = &sorted.values()[segment.clone()];
-    let (least, most, bin) = (values[0], values[values.len() - 1], bandwidth / 3.0);
-    let start = (centre - bin * BINS as f64 / 2.0).max(least);
-    let edge = |i: usize| start + bin * i as f64;
-    let positions: [usize; BINS + 1] =
-        std::array::from_fn(|i| segment.start + values.partition_point(|&x| x < edge(i)));
-    let kernel: [f64; REACH + 1] = std::array::from_fn(|i| (-0.5 * (i as f64 / 3.0).powi(2)).exp());
-    let heights: [f64; BINS] = std::array::from_fn(|i| {
-        let (mut weight, mut length) = (0.0, 0.0);
-        for j in i.saturating_sub(REACH)..(i + REACH + 1).min(BINS) {
-            weight += kernel[i.abs_diff(j)] * sorted.weight_of(positions[j]..positions[j + 1]);
-            length += kernel[i.abs_diff(j)] * (most - edge(j)).clamp(0.0, bin);
-        }
-        if edge(i) < most { weight / length } else { 0.0 }
-    });
-    let top = (0..BINS).fold(0, |top, i| if heights[i] > heights[top] { i } else { top });
-    let shift = match (heights.get(top.wrapping_sub(1)), heights.get(top + 1)) {
-        (Some(left), Some(&right)) if right > 0.0 => {
-            0.5 * (right - left) / (2.0 * heights[top] - left - right)
-        }
-        (None, _) if start == least => -0.5,
-        _ => 0.5,
-    };
-    ((edge(top) + bin * (0.5 + shift)).clamp(least, most), heights[top])
+    (more.level, windows)
 }

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use crate::Interval;
+use super::lanes::lanes;
+use crate::{Interval, check};
 
 #[derive(Debug, Clone)]
 pub(super) struct Sorted {
@@ -16,33 +17,37 @@ pub(super) struct Sorted {
 }
 
 impl Sorted {
+    /// Values with no weight are left out.
     pub fn new(values: &[f64], weights: Option<&[f64]>) -> Self {
         // A value's leading bits and its index share one integer, which sorts twice as fast as pairs do.
         let index_mask = (values.len() as u64).next_power_of_two() - 1;
-        let key = |(index, value): (usize, &f64)| {
-            let bits = (value + 0.0).to_bits();
-            ((bits ^ ((bits as i64 >> 63) as u64 | 1 << 63)) & !index_mask) | index as u64
-        };
+        let index_of = |key: u64| (key & index_mask) as usize;
+        // Adding zero turns −0 into 0.
+        let value_of = |key: u64| values[index_of(key)] + 0.0;
+        let key = |(index, value): (usize, &f64)| (ordered_bits(value + 0.0) & !index_mask) | index as u64;
         let mut keys: Vec<u64> = values.iter().enumerate().map(key).collect();
         keys.sort_unstable();
-        let value_of = |key: u64| values[(key & index_mask) as usize] + 0.0;
+        // Values that share their leading bits are put in order by the rest.
         for run in keys.chunk_by_mut(|a, b| a ^ b <= index_mask).filter(|run| run.len() > 1) {
             run.sort_unstable_by(|&a, &b| value_of(a).total_cmp(&value_of(b)));
         }
         if let Some(weights) = weights {
-            keys.retain(|key| weights[(key & index_mask) as usize] > 0.0);
+            keys.retain(|&key| weights[index_of(key)] > 0.0);
         }
-        let order: Vec<u32> = keys.iter().map(|key| (key & index_mask) as u32).collect();
+        let order: Vec<u32> = keys.iter().map(|&key| index_of(key) as u32).collect();
         let values: Vec<f64> = keys.into_iter().map(value_of).collect();
-        let (mut cumulative, mut effective) = (Vec::new(), values.len() as f64);
-        if let Some(weights) = weights {
-            let in_order = order.iter().map(|&index| weights[index as usize]);
-            cumulative.push(0.0);
-            in_order.clone().for_each(|weight| cumulative.push(cumulative[cumulative.len() - 1] + weight));
-            effective =
-                cumulative[values.len()].powi(2) / in_order.map(|weight| weight * weight).sum::<f64>();
+        let Some(weights) = weights else {
+            return Self { effective: values.len() as f64, values, order, cumulative: Vec::new() };
+        };
+        let mut cumulative = vec![0.0];
+        let (mut total, mut squares) = (0.0f64, 0.0);
+        for &index in &order {
+            let weight = weights[index as usize];
+            total += weight;
+            squares += weight * weight;
+            cumulative.push(total);
         }
-        Self { values, order, cumulative, effective }
+        Self { values, order, cumulative, effective: total.powi(2) / squares }
     }
 
     pub fn values(&self) -> &[f64] {
@@ -64,6 +69,7 @@ impl Sorted {
     /// The weight of the values before position `i`.
     #[inline]
     pub fn before(&self, i: usize) -> f64 {
+        // A position fits in 32 bits, which convert to a double faster than 64 do.
         if self.cumulative.is_empty() { i as u32 as f64 } else { self.cumulative[i] }
     }
 
@@ -86,10 +92,21 @@ impl Sorted {
         position.min(self.len() - 1)
     }
 
+    /// Each value and its weight.
     pub fn weighted(&self) -> impl Iterator<Item = (f64, f64)> {
         self.values.iter().enumerate().map(|(i, &value)| (value, self.weight_of(i..i + 1)))
     }
 
+    /// Each distinct value at these positions, and the weight of all its ties there.
+    pub fn distinct(&self, positions: Range<usize>) -> impl Iterator<Item = (f64, f64)> {
+        let mut end = positions.start;
+        self.values[positions].chunk_by(|a, b| a == b).map(move |tied| {
+            end += tied.len();
+            (tied[0], self.weight_of(end - tied.len()..end))
+        })
+    }
+
+    /// The positions of the values inside an interval.
     pub fn indices_of(&self, interval: Interval) -> Range<usize> {
         self.values.partition_point(|&x| x < interval.lower())
             ..self.values.partition_point(|&x| x <= interval.upper())
@@ -99,9 +116,10 @@ impl Sorted {
     pub fn lattice_step(&self) -> Option<f64> {
         let mut step = 0u64;
         for &value in &self.values {
-            if value.abs() > 1e15 || value != value as i64 as f64 {
+            if value.abs() > check::LARGEST_SHAPE || value != value as i64 as f64 {
                 return None;
             }
+            // Euclid's algorithm: the step divides every distance from the first value.
             let mut distance = (value - self.values[0]) as u64;
             while step != 1 && distance != 0 {
                 (step, distance) = (distance, step % distance);
@@ -115,32 +133,34 @@ impl Sorted {
         if self.is_weighted() {
             self.weighted().map(|(x, weight)| weight * f(x)).sum()
         } else {
-            super::ess::lanes(&self.values, &self.values, |x, _| f(x))
+            lanes(&self.values, &self.values, |x, _| f(x))
         }
     }
 
+    /// The mean, and the sd if there is more than one value.
     pub fn moments(&self) -> (f64, Option<f64>) {
+        /// Keeps the unit's reciprocal finite.
+        const LEAST_UNIT: f64 = 1e-300;
+        let (least, most) = (self.values[0], self.values[self.len() - 1]);
+        if least == most {
+            return (least, (self.len() > 1).then_some(0.0));
+        }
         // Sums are taken about the median and in units of the range, so they neither cancel nor overflow.
         let centre = self.values[self.len() / 2];
-        let unit =
-            (self.values[self.len() - 1] / 2.0 - self.values[0] / 2.0).max(1e-300).log2().floor().exp2();
+        let unit = (most / 2.0 - least / 2.0).max(LEAST_UNIT).log2().floor().exp2();
         let inverse = 1.0 / unit;
         let shift = self.sum_of(|x| x * inverse - centre * inverse) / self.total();
         let squares = self.sum_of(|x| (x * inverse - centre * inverse - shift).powi(2));
-        let is_constant = self.values[0] == self.values[self.len() - 1];
         let variance = squares / self.total() * self.effective / (self.effective - 1.0);
-        if is_constant {
-            (centre, (self.len() > 1).then_some(0.0))
-        } else {
-            (centre + unit * shift, Some(unit * variance.sqrt()))
-        }
+        (centre + unit * shift, Some(unit * variance.sqrt()))
     }
 
     /// Type 7: the average of the step quantile function over a window one effective draw wide.
     pub fn quantile(&self, p: f64) -> f64 {
         let position = (self.effective - 1.0).max(0.0) * p;
         if !self.is_weighted() {
-            let (below, share) = (self.values[position as usize], position.fract());
+            let share = position.fract();
+            let below = self.values[position as usize];
             let above = self.values[(position as usize + 1).min(self.len() - 1)];
             return if below == above { below } else { (1.0 - share) * below + share * above };
         }
@@ -151,4 +171,11 @@ impl Sorted {
         self.values[first]
             + (first..=last).map(|i| overlap(i) * (self.values[i] - self.values[first])).sum::<f64>() / window
     }
+}
+
+/// A double's bits, changed so that they sort as the doubles do: all flipped if it is negative, and else the sign.
+#[inline]
+fn ordered_bits(value: f64) -> u64 {
+    let bits = value.to_bits();
+    bits ^ ((bits as i64 >> 63) as u64 | 1 << 63)
 }
