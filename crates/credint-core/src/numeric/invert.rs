@@ -175,11 +175,9 @@ pub(crate) fn first_integer(below: f64, above: f64, reached: impl Fn(f64) -> boo
     let (mut below, mut above) = (below.max(-LARGEST_COUNT), above.min(LARGEST_COUNT));
     while above - below > 1.0 {
         // An endless range is entered by doubling, since its answer is usually small.
-        let probe = if above - below > ENDLESS && below >= 0.0 {
-            (2.0 * below + 16.0).min(above - 1.0)
-        } else {
-            middle(below, above, false).floor()
-        };
+        let doubled = 2.0 * below + 16.0;
+        let is_endless = above - below > ENDLESS && below >= 0.0;
+        let probe = if is_endless && doubled < above { doubled } else { middle(below, above, false).floor() };
         if reached(probe) {
             above = probe;
         } else {

@@ -47,3 +47,16 @@ fn the_first_integer_is_exact_up_to_the_limit_of_doubles() {
     }
     assert!(matches!(first_integer(-1.0, f64::INFINITY, |k| k >= 1e17), Err(Error::Accuracy(_))));
 }
+
+#[test]
+fn a_huge_first_integer_takes_few_probes() {
+    for first in [3e15, 8e15] {
+        let probes = std::cell::Cell::new(0);
+        let reached = |k: f64| {
+            probes.set(probes.get() + 1);
+            assert!(probes.get() <= 120, "too many probes for {first:e}");
+            k >= first
+        };
+        assert_eq!(first_integer(-1.0, f64::INFINITY, reached), Ok(first));
+    }
+}
