@@ -1,5 +1,7 @@
 #![doc = include_str!("../README.md")]
+#![warn(missing_debug_implementations, clippy::missing_errors_doc)]
 
+mod blend;
 mod conjugate;
 pub mod coverage;
 pub mod elicit;
@@ -9,7 +11,11 @@ mod predictive;
 mod prior;
 pub mod regression;
 
-pub use conjugate::{Blend, Conjugate, Statistic, Update};
+pub use blend::Blend;
+pub use conjugate::{Conjugate, Statistic, Update};
 pub use credint_core;
-pub use model::*;
+pub use model::{
+    CountModel, Counts, Dirichlet, KnownSd, Lifetimes, Maximum, Model, Multivariate, NormalInverseGamma,
+    Sample, Tally, Trials,
+};
 pub use prior::{Posterior, Prior};

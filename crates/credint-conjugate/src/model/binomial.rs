@@ -6,22 +6,47 @@ use credint_core::{
     Uniform, Univariate,
 };
 
-use super::{CountModel, Model, Scatter};
+use super::dispersion::Scatter;
+use super::one_parameter::{CountModel, Counting, Model};
+use super::shared::new_trials;
+use crate::conjugate::{Conjugate, Statistic};
 use crate::predictive::CountToCome;
-use crate::{Conjugate, Statistic};
 
-/// Successes in trials. The evidence is the probability of their total.
+/// Successes in trials: the data of the binomial model, whose parameter is the chance of a success.
+///
+/// They update a [`Beta`], and the evidence is the probability of their total.
+///
+/// ```
+/// use credint_conjugate::{Prior, Trials};
+///
+/// let posterior = Prior::Jeffreys.posterior(&Trials::new(8, 12)?)?;
+/// assert_eq!(posterior.to_string(), "beta(8.5, 4.5)");
+/// # Ok::<(), credint_conjugate::credint_core::Error>(())
+/// ```
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Trials {
     successes: f64,
     trials: f64,
-    scatter: Scatter,
+    pub(super) scatter: Scatter,
 }
 
 impl Trials {
-    /// Fails if there are more successes than trials.
+    /// This many successes in this many trials.
+    ///
+    /// # Errors
+    /// Fails if there are more successes than trials, or more than 1e15 trials.
     pub fn new(successes: u64, trials: u64) -> Result<Self> {
         Self::from_count(successes as f64, trials as f64)
+    }
+
+    /// The number of successes.
+    pub fn successes(&self) -> f64 {
+        self.successes
+    }
+
+    /// The number of trials.
+    pub fn trials(&self) -> f64 {
+        self.trials
     }
 
     #[inline]
@@ -60,6 +85,7 @@ impl Model for Trials {
     const RANGE: Support = Support::UNIT;
 
     fn ln_likelihood(&self, p: Position) -> Tangent {
+        // The posterior under a flat prior is the likelihood times n + 1.
         let tangent = self.under_flat().map_or(Tangent::OUTSIDE, |scaled| scaled.tangent(p));
         Tangent { ln_density: tangent.ln_density - self.trials.ln_1p(), ..tangent }
     }
@@ -72,8 +98,12 @@ impl Model for Trials {
         self.added_to(0.5, 0.5)
     }
 
-    fn proper_defaults() -> Option<[Beta; 2]> {
-        Some([Beta::new(0.5, 0.5).ok()?, Beta::new(1.0, 1.0).ok()?])
+    fn flat_prior() -> Option<Beta> {
+        Beta::new(1.0, 1.0).ok()
+    }
+
+    fn jeffreys_prior() -> Option<Beta> {
+        Beta::new(0.5, 0.5).ok()
     }
 
     fn recognise(family: &Signature, parameters: &[f64]) -> Option<Beta> {
@@ -85,15 +115,11 @@ impl Model for Trials {
     }
 
     fn predictive(&self, posterior: &Beta, size: f64) -> Result<SharedUnivariate> {
-        Ok(Arc::new(BetaBinomial::new(
-            check::count("the number of new trials", size)?,
-            posterior.a(),
-            posterior.b(),
-        )?))
+        Ok(Arc::new(BetaBinomial::new(new_trials(size)?, posterior.a(), posterior.b())?))
     }
 
     fn predictive_by_quadrature(&self, posterior: SharedUnivariate, size: f64) -> Result<SharedUnivariate> {
-        CountToCome::<Self>::shared(posterior, check::count("the number of new trials", size)?)
+        CountToCome::<Self>::shared(posterior, new_trials(size)?)
     }
 }
 
@@ -112,17 +138,19 @@ impl CountModel for Trials {
         Ok(Self::from_amount(successes, trials))
     }
 
-    #[inline(always)]
-    fn from_amount(successes: f64, trials: f64) -> Self {
-        Self { successes, trials, scatter: Scatter::of(successes, trials) }
-    }
-
     fn totals(&self) -> (f64, f64) {
         (self.successes, self.trials)
     }
 
     fn count_given(p: f64, size: f64) -> Result<SharedUnivariate> {
         Ok(Arc::new(Binomial::new(size, p)?))
+    }
+}
+
+impl Counting for Trials {
+    #[inline(always)]
+    fn from_amount(successes: f64, trials: f64) -> Self {
+        Self { successes, trials, scatter: Scatter::of(successes, trials) }
     }
 
     fn unit_variance(p: f64) -> f64 {

@@ -1,16 +1,29 @@
 use std::sync::Arc;
 
 use credint_core::plumbing::check;
-use credint_core::plumbing::special::ln_gamma;
+use credint_core::plumbing::special::{ln_gamma, times_ln};
 use credint_core::{
     BetaPrime, Gamma, Operation, Position, Result, SharedUnivariate, Signature, Support, Tangent, Univariate,
     combine,
 };
 
-use super::{Model, improper, ln_evidence_at, new_values};
-use crate::{Conjugate, Statistic};
+use super::one_parameter::Model;
+use super::shared::{improper, ln_evidence_of_gamma, new_values, recognise_gamma};
+use crate::conjugate::{Conjugate, Statistic};
 
-/// Times to an event at a constant rate, some of them censored. The evidence is the density of the times.
+/// Times to an event, some of them censored: the data of the exponential model, whose parameter is the rate.
+///
+/// They update a [`Gamma`], and the evidence is the density of the times.
+///
+/// ```
+/// use credint_conjugate::{Lifetimes, Prior, Statistic};
+///
+/// // One part failed after 30 days, and another still ran after 50.
+/// let mut parts = Lifetimes::new(1.0, 30.0)?;
+/// parts.merge(&Lifetimes::new(0.0, 50.0)?);
+/// assert_eq!(Prior::Flat.posterior(&parts)?.to_string(), "gamma(2, rate=80)");
+/// # Ok::<(), credint_conjugate::credint_core::Error>(())
+/// ```
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Lifetimes {
     events: f64,
@@ -18,12 +31,25 @@ pub struct Lifetimes {
 }
 
 impl Lifetimes {
-    /// `events` in a total `time`; a censored time has none. Fails unless both are zero or more and `events` is whole.
+    /// This many events in a total `time`. A censored time has no event.
+    ///
+    /// # Errors
+    /// Fails unless both are zero or more, and `events` is whole.
     pub fn new(events: f64, time: f64) -> Result<Self> {
         Ok(Self {
             events: check::count("the number of events", events)?,
             time: check::non_negative("a time", time)?,
         })
+    }
+
+    /// The number of times that ended in an event.
+    pub fn events(&self) -> f64 {
+        self.events
+    }
+
+    /// The sum of all the times, censored or not.
+    pub fn time(&self) -> f64 {
+        self.time
     }
 
     /// The number of events and the total time.
@@ -45,8 +71,7 @@ impl Conjugate<Lifetimes> for Gamma {
     }
 
     fn ln_evidence(&self, data: &Lifetimes) -> Result<f64> {
-        let posterior = self.posterior(data)?;
-        Ok(ln_evidence_at((posterior.shape() / posterior.rate()).into(), self, &posterior, data))
+        Ok(ln_evidence_of_gamma(self, &self.posterior(data)?, data))
     }
 }
 
@@ -56,8 +81,9 @@ impl Model for Lifetimes {
     const RANGE: Support = Support::POSITIVE;
 
     fn ln_likelihood(&self, rate: Position) -> Tangent {
+        // The posterior under a flat prior is the likelihood over its integral. With no time, that is a plain power.
         let Ok(scaled) = self.under_flat() else {
-            let ln_density = credint_core::plumbing::special::times_ln(self.events, rate.ln());
+            let ln_density = times_ln(self.events, rate.ln());
             return Tangent { ln_density, slope: self.events / rate.get() };
         };
         let tangent = scaled.tangent(rate);
@@ -83,7 +109,7 @@ impl Model for Lifetimes {
     }
 
     fn recognise(family: &Signature, parameters: &[f64]) -> Option<Gamma> {
-        super::poisson::recognise_gamma(family, parameters)
+        recognise_gamma(family, parameters)
     }
 
     fn predictive(&self, posterior: &Gamma, size: f64) -> Result<SharedUnivariate> {

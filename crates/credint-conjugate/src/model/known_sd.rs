@@ -6,31 +6,58 @@ use credint_core::{
     combine,
 };
 
-use super::{Model, Sample, excess, new_values};
-use crate::{Conjugate, Statistic};
+use super::dispersion::clear_excess;
+use super::one_parameter::Model;
+use super::sample::Sample;
+use super::shared::new_values;
+use crate::conjugate::{Conjugate, Statistic};
 
-/// Normal values whose standard deviation is known. The evidence is the density of their mean.
+/// Normal values whose standard deviation is known: the data of a model whose parameter is their mean.
 ///
-/// Values with different sds merge by their precision.
+/// They update a [`Normal`], and the evidence is the density of their mean. Values with different sds merge by
+/// their precision.
+///
+/// ```
+/// use credint_conjugate::{KnownSd, Prior, Sample};
+///
+/// let data = KnownSd::new(Sample::from_summary(16.0, 10.0, None)?, 2.0)?;
+/// assert_eq!(Prior::Flat.posterior(&data)?.to_string(), "normal(10, 0.5)");
+/// # Ok::<(), credint_conjugate::credint_core::Error>(())
+/// ```
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct KnownSd {
     /// Its size counts each value by its precision relative to `sd`.
-    sample: Sample,
-    sd: f64,
-    count: f64,
-    is_common: bool,
+    pub(super) sample: Sample,
+    /// The sd of the first value.
+    pub(super) sd: f64,
+    pub(super) count: f64,
+    /// Whether every value has that sd.
+    pub(super) is_common: bool,
 }
 
 impl KnownSd {
+    /// A sample whose values each have the standard deviation `sd`.
+    ///
+    /// # Errors
     /// Fails unless `sd` is positive.
     #[inline]
     pub fn new(sample: Sample, sd: f64) -> Result<Self> {
         Ok(Self { sample, sd: check::positive("the known sd", sd)?, count: sample.size(), is_common: true })
     }
 
+    /// The number of values.
+    pub fn count(&self) -> f64 {
+        self.count
+    }
+
+    /// The mean of the values, weighted by their precision.
+    pub fn mean(&self) -> f64 {
+        self.sample.mean()
+    }
+
     /// The number of values, and their mean weighted by precision.
     pub fn totals(&self) -> (f64, f64) {
-        (self.count, self.sample.mean())
+        (self.count, self.mean())
     }
 
     /// The known standard deviation, unless the values have different ones.
@@ -40,9 +67,12 @@ impl KnownSd {
 
     /// The sd of the mean of `size` new values.
     fn new_error(&self, size: f64) -> Result<f64> {
-        let differ =
-            || Error::Mismatch("the values have different known sds, so a new one's is unknown".into());
-        Ok(self.sd().ok_or_else(differ)? / new_values(size)?.sqrt())
+        if !self.is_common {
+            return Err(Error::Mismatch(
+                "the values have different known sds, so a new one's is unknown".into(),
+            ));
+        }
+        Ok(self.sd / new_values(size)?.sqrt())
     }
 
     fn standard_error(&self) -> f64 {
@@ -59,13 +89,14 @@ impl Statistic for KnownSd {
     }
 
     fn overdispersion(&self) -> Option<f64> {
-        excess(self.sample.squares() / self.sd / self.sd, self.count - 1.0, 0.0)
+        clear_excess(self.sample.squares / self.sd / self.sd, self.count - 1.0, 0.0)
     }
 }
 
 impl Conjugate<KnownSd> for Normal {
     fn posterior(&self, data: &KnownSd) -> Result<Self> {
-        let (error, gap) = (data.standard_error(), data.sample.mean() - self.location());
+        let error = data.standard_error();
+        let gap = data.sample.mean() - self.location();
         let spread = self.scale().hypot(error);
         // Start from the more precise of the two means, so that a vague one costs no digits.
         let mean = if error < self.scale() {
@@ -77,8 +108,8 @@ impl Conjugate<KnownSd> for Normal {
     }
 
     fn ln_evidence(&self, data: &KnownSd) -> Result<f64> {
-        Ok(Normal::new(self.location(), self.scale().hypot(data.standard_error()))?
-            .ln_density(data.sample.mean()))
+        let of_mean = Normal::new(self.location(), self.scale().hypot(data.standard_error()))?;
+        Ok(of_mean.ln_density(data.sample.mean()))
     }
 }
 

@@ -1,92 +1,31 @@
+use std::f64::consts::TAU;
+use std::fmt;
 use std::sync::Arc;
 
 use credint_core::plumbing::check;
 use credint_core::plumbing::special::ln_rising_excess;
-use credint_core::simulate::Generator;
-use credint_core::{
-    InverseGamma, Normal, Position, Result, RootInverseGamma, SharedUnivariate, StudentT, Univariate,
-};
+use credint_core::simulate::Rng;
+use credint_core::{InverseGamma, Normal, Result, RootInverseGamma, SharedUnivariate, StudentT, Univariate};
 
-use super::{Multivariate, improper, new_values};
-use crate::{Conjugate, Statistic};
-
-/// The size, mean and spread of some values. Merging stays accurate however far they lie from zero.
-///
-/// The evidence is the density of the values.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Sample {
-    size: f64,
-    mean: Position,
-    /// The sum of squares about the mean, or NaN if it was not given.
-    squares: f64,
-}
-
-impl Sample {
-    /// One value. Fails unless it is finite.
-    #[inline]
-    pub fn one(value: f64) -> Result<Self> {
-        Ok(Self { size: 1.0, mean: check::finite("a value", value)?.into(), squares: 0.0 })
-    }
-
-    /// From a published summary. `sd` divides by n − 1, and may be left out where the true sd is known.
-    pub fn from_summary(size: f64, mean: f64, sd: Option<f64>) -> Result<Self> {
-        check::that(check::count("n", size)? >= 1.0, "n", size, "at least 1")?;
-        let squares = sd.map_or(Ok(f64::NAN), |sd| {
-            check::non_negative("the sample sd", sd).map(|sd| (size - 1.0) * sd * sd)
-        })?;
-        Ok(Self { size, mean: check::finite("the mean", mean)?.into(), squares })
-    }
-
-    /// The number of values.
-    pub fn size(&self) -> f64 {
-        self.size
-    }
-
-    /// Their mean.
-    pub fn mean(&self) -> f64 {
-        self.mean.get()
-    }
-
-    /// Their standard deviation, with divisor n − 1, if it is known.
-    pub fn sd(&self) -> Option<f64> {
-        Some((self.squares / (self.size - 1.0)).sqrt()).filter(|sd| !sd.is_nan())
-    }
-
-    pub(super) fn squares(&self) -> f64 {
-        self.squares
-    }
-
-    /// The same values, each counted `weight` times.
-    pub(super) fn weighted(self, weight: f64) -> Self {
-        Self { size: weight * self.size, squares: weight * self.squares, ..self }
-    }
-
-    /// The posterior under a prior that uses up `lost` degrees of freedom.
-    fn under_default(&self, lost: f64, too_few: &str) -> Result<NormalInverseGamma> {
-        if self.size <= lost {
-            Err(improper(too_few))
-        } else if !(self.squares > 0.0) {
-            Err(improper("the values show no spread, so it needs a known sd"))
-        } else {
-            NormalInverseGamma::new(self.mean(), self.size, (self.size - lost) / 2.0, self.squares / 2.0)
-        }
-    }
-}
-
-impl Statistic for Sample {
-    #[inline]
-    fn merge(&mut self, other: &Self) {
-        let (gap, share) = (other.mean.minus(self.mean), other.size / (self.size + other.size));
-        self.squares += other.squares + gap * gap * self.size * share;
-        self.mean = self.mean + gap * share;
-        self.size += other.size;
-    }
-}
+use super::multivariate::Multivariate;
+use super::sample::Sample;
+use super::shared::{improper, new_values, write_family};
+use crate::conjugate::{Conjugate, Statistic};
 
 /// A normal's mean and variance: variance ~ InverseGamma(a, b), and mean ~ Normal(m, variance / k).
 ///
 /// Part 0 is the mean and part 1 the standard deviation. Jeffreys' prior is 1/variance, and the flat one is flat
-/// in the mean and the sd.
+/// in the mean and the sd. It prints as `nig(m, k, a, b)`.
+///
+/// ```
+/// use credint_conjugate::{Conjugate, Multivariate, NormalInverseGamma, Sample};
+///
+/// let prior = NormalInverseGamma::new(0.0, 1.0, 2.0, 2.0)?;
+/// let posterior = prior.posterior(&Sample::from_values(&[2.0, 4.0, 6.0])?)?;
+/// assert_eq!(posterior.to_string(), "nig(3, 4, 3.5, 12)");
+/// assert_eq!(posterior.marginal(0)?.mean()?, Some(3.0));
+/// # Ok::<(), credint_conjugate::credint_core::Error>(())
+/// ```
 #[derive(Debug, Clone)]
 pub struct NormalInverseGamma {
     m: f64,
@@ -95,41 +34,86 @@ pub struct NormalInverseGamma {
 }
 
 impl NormalInverseGamma {
-    /// Fails unless `k`, `a` and `b` are positive.
+    /// The distribution with these parameters.
+    ///
+    /// # Errors
+    /// Fails unless `m` is finite, and `k`, `a` and `b` are positive.
     pub fn new(m: f64, k: f64, a: f64, b: f64) -> Result<Self> {
         let variance = InverseGamma::new(check::shape("a", a)?, check::positive("b", b)?)?;
         Ok(Self { m: check::finite("m", m)?, k: check::positive("k", k)?, variance })
     }
 
-    /// m, k, a and b.
+    /// The centre of the mean's distribution.
+    pub fn m(&self) -> f64 {
+        self.m
+    }
+
+    /// The number of values that the belief about the mean is worth.
+    pub fn k(&self) -> f64 {
+        self.k
+    }
+
+    /// The shape of the variance's distribution.
+    pub fn a(&self) -> f64 {
+        self.variance.shape()
+    }
+
+    /// The scale of the variance's distribution.
+    pub fn b(&self) -> f64 {
+        self.variance.scale()
+    }
+
+    /// The parameters in the order of [`Self::new`]: m, k, a and b.
     pub fn parameters(&self) -> [f64; 4] {
-        [self.m, self.k, self.variance.shape(), self.variance.scale()]
+        [self.m, self.k, self.a(), self.b()]
+    }
+
+    /// The posterior under an improper prior that uses up `lost` degrees of freedom.
+    fn under_default(data: &Sample, lost: f64, too_few: &str) -> Result<Self> {
+        if data.size <= lost {
+            Err(improper(too_few))
+        } else if !(data.squares > 0.0) {
+            Err(improper("the values show no spread, so it needs a known sd"))
+        } else {
+            Self::new(data.mean(), data.size, (data.size - lost) / 2.0, data.squares / 2.0)
+        }
     }
 
     /// The t of a quantity whose variance is `share` times the normal's.
     fn t(&self, share: f64) -> Result<SharedUnivariate> {
-        let [m, _, a, b] = self.parameters();
-        Ok(Arc::new(StudentT::new(2.0 * a, m, (b / a * share).sqrt())?))
+        let scale = (self.b() / self.a() * share).sqrt();
+        Ok(Arc::new(StudentT::new(2.0 * self.a(), self.m, scale)?))
+    }
+}
+
+impl PartialEq for NormalInverseGamma {
+    fn eq(&self, other: &Self) -> bool {
+        self.parameters() == other.parameters()
+    }
+}
+
+impl fmt::Display for NormalInverseGamma {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write_family("nig", &self.parameters(), f)
     }
 }
 
 impl Conjugate<Sample> for NormalInverseGamma {
     fn posterior(&self, data: &Sample) -> Result<Self> {
-        let [m, k, a, b] = self.parameters();
-        let prior = Sample { size: k, mean: m.into(), squares: 2.0 * b };
+        let prior = Sample { size: self.k, mean: self.m.into(), squares: 2.0 * self.b() };
         // Merging into the weightier side keeps a vague mean from costing digits.
-        let (mut all, lighter) = if k < data.size { (*data, prior) } else { (prior, *data) };
+        let (mut all, lighter) = if prior.size < data.size { (*data, prior) } else { (prior, *data) };
         all.merge(&lighter);
-        Self::new(all.mean(), all.size, a + data.size / 2.0, all.squares / 2.0)
+        Self::new(all.mean(), all.size, self.a() + data.size / 2.0, all.squares / 2.0)
     }
 
     fn ln_evidence(&self, data: &Sample) -> Result<f64> {
-        let ([_, k, a, b], [_, k_after, _, b_after]) =
-            (self.parameters(), self.posterior(data)?.parameters());
+        let after = self.posterior(data)?;
         let half = data.size / 2.0;
-        let gammas = ln_rising_excess(a, half) + half * a.ln();
-        Ok(gammas + a * (b / b_after).ln() - half * (std::f64::consts::TAU * b_after).ln()
-            + 0.5 * (k / k_after).ln())
+        let ln_gamma_ratio = ln_rising_excess(self.a(), half) + half * self.a().ln();
+        let of_variance =
+            ln_gamma_ratio + self.a() * (self.b() / after.b()).ln() - half * (TAU * after.b()).ln();
+        Ok(of_variance + 0.5 * (self.k / after.k).ln())
     }
 }
 
@@ -137,14 +121,12 @@ impl Multivariate for NormalInverseGamma {
     type Data = Sample;
 
     fn under_jeffreys(data: &Sample) -> Result<Self> {
-        data.under_default(
-            1.0,
-            "one value says nothing of the spread, so it needs a second value, a known sd",
-        )
+        let too_few = "one value says nothing of the spread, so it needs a second value, a known sd";
+        Self::under_default(data, 1.0, too_few)
     }
 
     fn under_flat(data: &Sample) -> Result<Self> {
-        data.under_default(2.0, "under a flat prior it needs three values, a known sd")
+        Self::under_default(data, 2.0, "under a flat prior it needs three values, a known sd")
     }
 
     fn parts(&self) -> usize {
@@ -163,10 +145,12 @@ impl Multivariate for NormalInverseGamma {
         Ok(vec![self.t(1.0 / self.k + 1.0 / new_values(size)?)?])
     }
 
-    fn draw(&self, size: Option<f64>, generator: &mut Generator, into: &mut Vec<f64>) -> Result<()> {
+    /// With a `size`, the draw is the mean of the new values and then the sd that they were drawn at.
+    fn draw(&self, size: Option<f64>, generator: &mut dyn Rng, into: &mut Vec<f64>) -> Result<()> {
         let sd = self.variance.draw(generator)?.sqrt();
         let share = 1.0 / self.k + size.map_or(0.0, f64::recip);
-        into.extend([self.m + sd * share.sqrt() * Normal::new(0.0, 1.0)?.draw(generator)?, sd]);
+        let mean = self.m + sd * share.sqrt() * Normal::new(0.0, 1.0)?.draw(generator)?;
+        into.extend([mean, sd]);
         Ok(())
     }
 }

@@ -2,28 +2,54 @@ use std::sync::Arc;
 
 use credint_core::plumbing::check;
 use credint_core::{
-    Exponential, Gamma, NegativeBinomial, Poisson, Position, Result, SharedUnivariate, Signature, Support,
-    Tangent, Univariate,
+    Gamma, NegativeBinomial, Poisson, Position, Result, SharedUnivariate, Signature, Support, Tangent,
+    Univariate,
 };
 
-use super::{CountModel, Model, Scatter, improper, ln_evidence_at};
+use super::dispersion::Scatter;
+use super::one_parameter::{CountModel, Counting, Model};
+use super::shared::{improper, ln_evidence_of_gamma, recognise_gamma};
+use crate::conjugate::{Conjugate, Statistic};
 use crate::predictive::CountToCome;
-use crate::{Conjugate, Statistic};
 
-/// Events over an exposure, at a constant rate. The evidence is the probability of their total.
+/// Events over an exposure: the data of the Poisson model, whose parameter is their rate.
+///
+/// They update a [`Gamma`], and the evidence is the probability of their total.
+///
+/// ```
+/// use credint_conjugate::{Counts, Prior};
+///
+/// let posterior = Prior::Jeffreys.posterior(&Counts::new(7, 12.0)?)?;
+/// assert_eq!(posterior.to_string(), "gamma(7.5, rate=12)");
+/// # Ok::<(), credint_conjugate::credint_core::Error>(())
+/// ```
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Counts {
     count: f64,
     exposure: f64,
-    scatter: Scatter,
+    pub(super) scatter: Scatter,
 }
 
 impl Counts {
+    /// This many events over this exposure.
+    ///
+    /// # Errors
     /// Fails if the exposure is negative, or zero with events.
     pub fn new(count: u64, exposure: f64) -> Result<Self> {
         Self::from_count(count as f64, exposure)
     }
 
+    /// The number of events.
+    pub fn count(&self) -> f64 {
+        self.count
+    }
+
+    /// The time, area or other exposure over which the events were counted.
+    pub fn exposure(&self) -> f64 {
+        self.exposure
+    }
+
+    /// The posterior under the improper prior rate^(shape − 1).
     fn under_shape(&self, shape: f64) -> Result<Gamma> {
         if self.exposure == 0.0 {
             Err(improper("it needs some exposure"))
@@ -52,16 +78,7 @@ impl Conjugate<Counts> for Gamma {
     }
 
     fn ln_evidence(&self, data: &Counts) -> Result<f64> {
-        let posterior = self.posterior(data)?;
-        Ok(ln_evidence_at((posterior.shape() / posterior.rate()).into(), self, &posterior, data))
-    }
-}
-
-pub(super) fn recognise_gamma(family: &Signature, parameters: &[f64]) -> Option<Gamma> {
-    match (family, parameters) {
-        (Gamma::SIGNATURE, &[shape, rate]) => Gamma::new(shape, rate).ok(),
-        (Exponential::SIGNATURE, &[rate]) => Gamma::new(1.0, rate).ok(),
-        _ => None,
+        Ok(ln_evidence_of_gamma(self, &self.posterior(data)?, data))
     }
 }
 
@@ -71,6 +88,7 @@ impl Model for Counts {
     const RANGE: Support = Support::POSITIVE;
 
     fn ln_likelihood(&self, rate: Position) -> Tangent {
+        // The posterior under a flat prior is the likelihood times the exposure. With none, the likelihood is 1.
         let Ok(scaled) = self.under_flat() else { return Tangent { ln_density: 0.0, slope: 0.0 } };
         let tangent = scaled.tangent(rate);
         Tangent { ln_density: tangent.ln_density - self.exposure.ln(), ..tangent }
@@ -103,18 +121,9 @@ impl CountModel for Counts {
     fn from_count(count: f64, exposure: f64) -> Result<Self> {
         check::count("a count", count)?;
         check::non_negative("the exposure", exposure)?;
-        check::that(
-            exposure > 0.0 || count == 0.0,
-            "the exposure",
-            exposure,
-            "above zero where there are events",
-        )?;
+        let is_possible = exposure > 0.0 || count == 0.0;
+        check::that(is_possible, "the exposure", exposure, "above zero where there are events")?;
         Ok(Self::from_amount(count, exposure))
-    }
-
-    #[inline]
-    fn from_amount(count: f64, exposure: f64) -> Self {
-        Self { count, exposure, scatter: Scatter::of(count, exposure) }
     }
 
     fn totals(&self) -> (f64, f64) {
@@ -123,6 +132,13 @@ impl CountModel for Counts {
 
     fn count_given(rate: f64, size: f64) -> Result<SharedUnivariate> {
         Ok(Arc::new(Poisson::new(rate * size)?))
+    }
+}
+
+impl Counting for Counts {
+    #[inline]
+    fn from_amount(count: f64, exposure: f64) -> Self {
+        Self { count, exposure, scatter: Scatter::of(count, exposure) }
     }
 
     fn unit_variance(rate: f64) -> f64 {

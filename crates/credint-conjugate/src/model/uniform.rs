@@ -6,21 +6,46 @@ use credint_core::{
     Univariate, combine,
 };
 
-use super::{Model, improper};
+use super::one_parameter::Model;
+use super::shared::{improper, ln_evidence_at};
+use crate::conjugate::{Conjugate, Statistic};
 use crate::predictive::MeanOfUniforms;
-use crate::{Conjugate, Statistic};
 
-/// Values that are uniform from zero to an unknown bound. The evidence is the density of the values.
+/// The number and the largest of some values: the data of the uniform model, whose parameter is their upper bound.
+///
+/// The lower bound is zero. They update a [`Pareto`], and the evidence is the density of the values.
+///
+/// ```
+/// use credint_conjugate::{Maximum, Prior, Statistic};
+///
+/// let mut serials = Maximum::one(19.0)?;
+/// serials.merge(&Maximum::one(60.0)?);
+/// assert_eq!(Prior::Jeffreys.posterior(&serials)?.to_string(), "pareto(2, scale=60)");
+/// # Ok::<(), credint_conjugate::credint_core::Error>(())
+/// ```
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Maximum {
-    count: f64,
+    pub(super) count: f64,
     largest: f64,
 }
 
 impl Maximum {
-    /// One value. Fails if it is negative.
+    /// The data of one value.
+    ///
+    /// # Errors
+    /// Fails if the value is negative or not finite.
     pub fn one(value: f64) -> Result<Self> {
         Ok(Self { count: 1.0, largest: check::non_negative("a value", value)? })
+    }
+
+    /// The number of values.
+    pub fn count(&self) -> f64 {
+        self.count
+    }
+
+    /// The largest value.
+    pub fn largest(&self) -> f64 {
+        self.largest
     }
 
     /// The number of values and the largest.
@@ -43,7 +68,7 @@ impl Conjugate<Maximum> for Pareto {
 
     fn ln_evidence(&self, data: &Maximum) -> Result<f64> {
         let posterior = self.posterior(data)?;
-        Ok(super::ln_evidence_at(posterior.scale().into(), self, &posterior, data))
+        Ok(ln_evidence_at(posterior.scale().into(), self, &posterior, data))
     }
 }
 
@@ -86,6 +111,7 @@ impl Model for Maximum {
         if size != 1.0 {
             return self.predictive_by_quadrature(Arc::new(*posterior), size);
         }
+        // One new value is uniform below the posterior's least bound, and has the bound's own tail above it.
         let inside: SharedUnivariate = Arc::new(Uniform::new(0.0, posterior.scale())?);
         Ok(Arc::new(Mixture::new([(posterior.shape(), inside), (1.0, Arc::new(*posterior))])?))
     }

@@ -1,61 +1,44 @@
-//! The grid of populations on which the hyperposterior is integrated.
+//! The grid of populations on which the hyperposterior is integrated, by the trapezoid rule.
+//!
+//! Each slice gets a row of nodes across its centres. Two ends would need too many, and get stand-ins: the
+//! *needles*, populations so narrow that they all look alike, and the sizes below the smallest slice.
 
+use credint_core::Result;
 use credint_core::plumbing::special::ln_sum_exp;
-use credint_core::{Error, Result};
 
-use super::Poolable;
-use super::marginal::{Marginal, Ridge, climb};
+use super::marginal::Marginal;
+use super::population::{FAILURE, Poolable};
+use super::slices::{DEPTH, Slice, WIDEST_STEP, ln_influence, slices};
+use crate::blend::{Blend, Weighted};
 
-/// How far below its top, in logs, the hyperposterior is followed.
-const DEPTH: f64 = 18.0;
+/// Each node is a term in every group's density, so a larger grid is refused.
 const MOST_NODES: usize = 200_000;
-/// Below this log size, a smaller population only scales down the weight and the shapes of a larger one.
-const LN_SMALLEST_SLICE: f64 = -12.0;
+/// A grid has dozens of rows, so one this long has already failed.
+const MOST_IN_A_ROW: usize = MOST_NODES / 10;
 /// The log of the least size that still gives a valid shape, with room for the centre.
 const LN_SMALLEST_SIZE: f64 = -60.0;
 /// A population is a needle if its centre is this many times as uncertain as it is wide.
 const NEEDLE: f64 = 20.0;
 /// With many groups, each one's own data barely move a needle, so a wider one can stand in.
 const NEEDLE_AMONG_MANY: f64 = 3.0;
+/// Groups are many past this number of distinct ones, each of which is a term at every node.
 const MANY_GROUPS: usize = 300;
-const FAILURE: Error = Error::Accuracy("the hierarchical posterior");
 
-/// Log weights that sum to one, and the population at each node.
-pub(super) fn nodes<M: Poolable>(groups: &[M]) -> Result<Vec<(f64, M::Family)>> {
-    let grid = Grid { marginal: Marginal::new(groups)? };
-    let slices = grid.slices()?;
+/// The hyperposterior, as a mixture of the populations at the nodes.
+pub(super) fn populations<M: Poolable>(groups: &[M]) -> Result<Blend<M::Family>> {
+    let marginal = Marginal::new(groups)?;
+    let slices = slices(&marginal)?;
     let top = slices.iter().map(Slice::ln_mass).fold(f64::NEG_INFINITY, f64::max);
-    let floor = |slice: &Slice| top - DEPTH - slice.width.ln() - ln_influence(slice.ln_size);
-    let narrowness = if grid.marginal.distinct_groups() > MANY_GROUPS { NEEDLE_AMONG_MANY } else { NEEDLE };
-    let is_broad = |slice: &Slice| slice.spread * narrowness > slice.ridge.sd;
-    let (broad, needles) = slices.split_at(slices.iter().rposition(is_broad).map_or(0, |i| i + 1));
-    let mut nodes = Vec::new();
-    for slice in broad {
-        nodes.extend(grid.across(slice, floor(slice))?);
+    let mut nodes = Grid { marginal, top }.nodes(&slices)?;
+    // With many groups the logs are so large that their total would lose digits, so they are first brought near zero.
+    for node in &mut nodes {
+        node.ln_weight -= top;
     }
-    if let [smallest, next, ..] = broad {
-        nodes.extend(grid.smaller(&nodes, smallest.ln_size, next.ln_size - smallest.ln_size, top));
-    }
-    if let Some(first) = needles.first() {
-        nodes.extend(grid.needles(needles, floor(first))?);
-    }
-    let population =
-        |node: Node| Some((node.ln_weight, M::population(node.centre, node.ln_size.exp()).ok()?));
-    let mut nodes: Vec<(f64, M::Family)> = nodes.into_iter().filter_map(population).collect();
-    if nodes.is_empty() || nodes.len() > MOST_NODES {
+    let populations: Vec<_> = nodes.into_iter().filter_map(Node::population::<M>).collect();
+    if populations.len() > MOST_NODES {
         return Err(FAILURE);
     }
-    // With many groups the logs are so large that their total has lost digits, so they are first brought near zero.
-    nodes.iter_mut().for_each(|node| node.0 -= top);
-    let ln_total = ln_sum_exp(nodes.iter().map(|node| node.0));
-    nodes.iter_mut().for_each(|node| node.0 -= ln_total);
-    Ok(nodes)
-}
-
-/// How far a small population counts beyond its weight. The log of an empty group's parameter has a variance of about
-/// 1 / size² under it.
-fn ln_influence(ln_size: f64) -> f64 {
-    -2.0 * ln_size.min(0.0)
+    Blend::normalised(populations).map_err(|_| FAILURE)
 }
 
 #[derive(Clone, Copy)]
@@ -65,106 +48,72 @@ struct Node {
     ln_size: f64,
 }
 
-/// One size, and the top of the hyperposterior there.
-#[derive(Clone, Copy)]
-struct Slice {
-    ln_size: f64,
-    ridge: Ridge,
-    /// The population's own sd, on the scale of the centre.
-    spread: f64,
-    /// The ridge's sd, or the length of its straight tail if that is more.
-    width: f64,
-}
-
-impl Slice {
-    fn ln_mass(&self) -> f64 {
-        self.ridge.height + self.width.ln()
+impl Node {
+    /// None where the population's parameters are out of range.
+    fn population<M: Poolable>(self) -> Option<Weighted<M::Family>> {
+        let component = M::population(self.centre, self.ln_size.exp()).ok()?;
+        Some(Weighted { ln_weight: self.ln_weight, component })
     }
 }
 
 struct Grid<M> {
     marginal: Marginal<M>,
+    /// The log mass of the heaviest slice.
+    top: f64,
 }
 
 impl<M: Poolable> Grid<M> {
-    fn ln_density(&self, centre: f64, ln_size: f64) -> f64 {
-        self.marginal.ln_likelihood(centre, ln_size) + M::ln_hyperprior(centre, ln_size)
-    }
-
-    fn slice(&self, ln_size: f64, near: f64) -> Result<Slice> {
-        let ridge = climb(|centre| self.ln_density(centre, ln_size), near, 0.02)?;
-        let tail = self.marginal.straight_tail(ln_size).map_or(0.0, |(_, rate)| rate.recip());
-        let width = if ln_size < 0.0 { ridge.sd.max(tail) } else { ridge.sd };
-        Ok(Slice { ln_size, ridge, spread: M::spread(ridge.centre, ln_size.exp()), width })
-    }
-
-    /// Evenly spaced slices, close enough for the sharpest peak, over every size that has mass.
-    fn slices(&self) -> Result<Vec<Slice>> {
-        let (least, most) = self.marginal.ln_sizes;
-        let mut coarse = vec![self.slice(most, self.marginal.pooled_centre)?];
-        let top = |slices: &[Slice]| {
-            slices.iter().copied().max_by(|a, b| a.ln_mass().total_cmp(&b.ln_mass())).unwrap_or(slices[0])
-        };
-        while let Some(&last) = coarse.last().filter(|last| {
-            last.ln_size > least && (last.ln_size > 0.0 || last.ln_mass() > top(&coarse).ln_mass() - 50.0)
-        }) {
-            coarse.push(self.slice(last.ln_size - 1.5, last.ridge.centre)?);
-        }
-        let (mut peak, mut step) = (top(&coarse), 0.6);
-        for _ in 0..40 {
-            let [left, right] = [-step, step].map(|step| self.slice(peak.ln_size + step, peak.ridge.centre));
-            let (left, right) = (left?, right?);
-            let fall = 2.0 * peak.ln_mass() - left.ln_mass() - right.ln_mass();
-            if left.ln_mass().max(right.ln_mass()) > peak.ln_mass() {
-                peak = top(&[left, right]);
-            } else if fall > 1.0 {
-                step *= (0.9 / fall.sqrt()).max(0.25);
-            } else {
-                break;
-            }
-        }
-        let has_mass = |slice: &Slice| slice.ln_mass() + ln_influence(slice.ln_size) > peak.ln_mass() - DEPTH;
-        let mut slices = vec![peak];
-        for direction in [-1.0, 1.0] {
-            let mut last = peak;
-            // A dip does not end the walk while the coarse scan saw mass beyond it.
-            while has_mass(&last)
-                || coarse.iter().any(|far| has_mass(far) && (far.ln_size - last.ln_size) * direction > 0.0)
-            {
-                if slices.len() > 2000 {
-                    return Err(FAILURE);
-                } else if direction < 0.0 && last.ln_size < LN_SMALLEST_SLICE {
-                    break;
-                }
-                last = self.slice(last.ln_size + direction * step, last.ridge.centre)?;
-                slices.push(last);
-            }
-        }
-        slices.sort_by(|a, b| a.ln_size.total_cmp(&b.ln_size));
-        Ok(slices)
-    }
-
-    /// Centres across one slice, closer than both its sd and the population's, with their log weights.
-    fn across(&self, slice: &Slice, floor: f64) -> Result<Vec<Node>> {
-        let Slice { ln_size, ridge, spread, .. } = *slice;
-        let step = (ridge.sd * spread / ridge.sd.hypot(spread)).min(0.6);
-        let tail = self.marginal.straight_tail(ln_size);
+    fn nodes(&self, slices: &[Slice]) -> Result<Vec<Node>> {
+        let last_broad = slices.iter().rposition(|slice| self.is_broad(slice));
+        let (broad, needles) = slices.split_at(last_broad.map_or(0, |i| i + 1));
         let mut nodes = Vec::new();
-        for (first, direction) in [(0, 1.0), (1, -1.0)] {
+        for slice in broad {
+            nodes.extend(self.row(slice, self.floor(slice))?);
+        }
+        if let [smallest, next, ..] = broad {
+            nodes.extend(self.smaller(&nodes, smallest.ln_size, next.ln_size - smallest.ln_size));
+        }
+        if !needles.is_empty() {
+            nodes.extend(self.needles(needles)?);
+        }
+        Ok(nodes)
+    }
+
+    fn is_broad(&self, slice: &Slice) -> bool {
+        let needle = if self.marginal.distinct_groups() > MANY_GROUPS { NEEDLE_AMONG_MANY } else { NEEDLE };
+        slice.spread * needle > slice.ridge.sd
+    }
+
+    /// The log density below which a slice adds nothing that counts.
+    fn floor(&self, slice: &Slice) -> f64 {
+        self.top - DEPTH - slice.width.ln() - ln_influence(slice.ln_size)
+    }
+
+    /// Nodes across one slice, closer than both its sd and the population's, out to the log density `floor`.
+    fn row(&self, slice: &Slice, floor: f64) -> Result<Vec<Node>> {
+        let Slice { ln_size, ridge, spread, .. } = *slice;
+        let step = (ridge.sd * spread / ridge.sd.hypot(spread)).min(WIDEST_STEP);
+        let upper_tail = self.marginal.straight_tail(ln_size);
+        let mut nodes = Vec::new();
+        // The walk up takes the ridge's own node, so the walk down starts one step out.
+        for (first, direction, tail) in [(0, 1.0, upper_tail), (1, -1.0, None)] {
             for i in first.. {
                 let centre = ridge.centre + direction * step * f64::from(i);
-                let height = self.ln_density(centre, ln_size);
-                let node = Node { ln_weight: height + step.ln(), centre, ln_size };
+                let height = self.marginal.ln_hyperposterior(centre, ln_size);
                 if !(height > floor) {
                     break;
-                } else if nodes.len() > MOST_NODES / 10 {
+                }
+                if nodes.len() > MOST_IN_A_ROW {
                     return Err(FAILURE);
-                } else if let Some((_, rate)) = tail.filter(|&(start, _)| direction > 0.0 && centre > start) {
+                }
+                let ln_weight = height + step.ln();
+                if let Some(tail) = tail.filter(|tail| centre > tail.start) {
                     // The nodes from here on are all alike, and their weights are a geometric series.
-                    nodes.push(Node { ln_weight: node.ln_weight - (-(-rate * step).exp_m1()).ln(), ..node });
+                    let one_minus_ratio = -(-tail.rate * step).exp_m1();
+                    nodes.push(Node { ln_weight: ln_weight - one_minus_ratio.ln(), centre, ln_size });
                     break;
                 }
-                nodes.push(node);
+                nodes.push(Node { ln_weight, centre, ln_size });
             }
         }
         Ok(nodes)
@@ -173,42 +122,42 @@ impl<M: Poolable> Grid<M> {
     /// One node for each size below the smallest slice, for as long as the log of an empty group's parameter feels it.
     ///
     /// The hyperposterior there is size^(m − ½), where m groups have a count that is not at an extreme.
-    fn smaller(&self, nodes: &[Node], smallest: f64, step: f64, top: f64) -> Vec<Node> {
-        let slice = nodes.iter().filter(|node| node.ln_size == smallest);
-        let Some(heaviest) = slice.clone().max_by(|a, b| a.ln_weight.total_cmp(&b.ln_weight)) else {
+    fn smaller(&self, nodes: &[Node], ln_smallest: f64, step: f64) -> Vec<Node> {
+        let row = nodes.iter().filter(|node| node.ln_size == ln_smallest);
+        let Some(heaviest) = row.clone().max_by(|a, b| a.ln_weight.total_cmp(&b.ln_weight)) else {
             return Vec::new();
         };
-        let whole = Node { ln_weight: ln_sum_exp(slice.map(|node| node.ln_weight)), ..*heaviest };
+        let whole_row = Node { ln_weight: ln_sum_exp(row.map(|node| node.ln_weight)), ..*heaviest };
         let fall = (self.marginal.informative_groups() - 0.5) * step;
         let next = |node: &Node| {
             Some(Node { ln_weight: node.ln_weight - fall, ln_size: node.ln_size - step, ..*node })
         };
         let is_felt = |node: &Node| {
-            node.ln_weight + ln_influence(node.ln_size) > top - DEPTH && node.ln_size > LN_SMALLEST_SIZE
+            node.ln_weight + ln_influence(node.ln_size) > self.top - DEPTH && node.ln_size > LN_SMALLEST_SIZE
         };
-        std::iter::successors(next(&whole), next).take_while(is_felt).collect()
+        std::iter::successors(next(&whole_row), next).take_while(is_felt).collect()
     }
 
-    /// Sizes so large that the population is a needle would each need a very fine grid, and all look alike.
-    /// The first stands in for them, with their total mass, and moved to have their mean and variance.
-    fn needles(&self, slices: &[Slice], floor: f64) -> Result<Vec<Node>> {
-        let first = slices[0];
+    /// The first needle's row stands in for them all, with their total mass, and moved to have their mean and variance.
+    fn needles(&self, slices: &[Slice]) -> Result<Vec<Node>> {
+        let first = &slices[0];
         let ln_total = ln_sum_exp(slices.iter().map(Slice::ln_mass));
-        let average = |f: &dyn Fn(&Slice) -> f64| {
-            slices.iter().map(|slice| (slice.ln_mass() - ln_total).exp() * f(slice)).sum::<f64>()
-        };
-        let centre = average(&|slice| slice.ridge.centre);
-        let variance = average(&|slice| {
-            slice.ridge.sd.powi(2) + slice.spread.powi(2) + (slice.ridge.centre - centre).powi(2)
-        });
-        let (shrink, gain) =
-            ((variance - first.spread.powi(2)).sqrt() / first.ridge.sd, ln_total - first.ln_mass());
-        let nodes = self.across(&first, floor - gain)?;
-        let moved = |node: Node| Node {
-            ln_weight: node.ln_weight + gain,
-            centre: centre + shrink * (node.centre - first.ridge.centre),
-            ..node
-        };
-        Ok(nodes.into_iter().map(moved).collect())
+        let share = |slice: &Slice| (slice.ln_mass() - ln_total).exp();
+        let centre: f64 = slices.iter().map(|slice| share(slice) * slice.ridge.centre).sum();
+        let variance: f64 = slices.iter().map(|slice| share(slice) * mean_square_about(centre, slice)).sum();
+        // The stand-in's own spread supplies a part of that variance, and its centres the rest.
+        let stretch = (variance - first.spread.powi(2)).sqrt() / first.ridge.sd;
+        let ln_gain = ln_total - first.ln_mass();
+        let mut nodes = self.row(first, self.floor(first) - ln_gain)?;
+        for node in &mut nodes {
+            node.ln_weight += ln_gain;
+            node.centre = centre + stretch * (node.centre - first.ridge.centre);
+        }
+        Ok(nodes)
     }
+}
+
+/// The mean square distance from `centre` of a new group's parameter under one slice, on the scale of the centre.
+fn mean_square_about(centre: f64, slice: &Slice) -> f64 {
+    slice.ridge.sd.powi(2) + slice.spread.powi(2) + (slice.ridge.centre - centre).powi(2)
 }

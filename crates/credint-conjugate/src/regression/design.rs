@@ -1,46 +1,51 @@
+use std::ops::Range;
+
 use credint_core::plumbing::check;
 use credint_core::{Error, Result};
 use nalgebra::{DMatrix, DVector};
 
+use super::frame::Frame;
+
 /// Rows handled at a time, so that a block stays in cache.
 const BLOCK: usize = 256;
+/// A block of a QR has at least this many rows for each column, so that redoing the triangle above it costs little.
+const ROWS_PER_COLUMN: usize = 4;
+/// Columns of the Gram matrix at a time: wide enough for a fast product, and few enough to skip most of the lower half.
+const STRIP: usize = 72;
+/// A column's largest distance from its mean must be in this range, so that sums of squares stay within doubles.
+const SPREADS: Range<f64> = 1e-100..1e100;
+/// A length below this share of the one it was computed from is rounding in a factorisation.
+pub(super) const LOST_IN_FACTORISING: f64 = 1e-14;
 
-/// A response and its predictors.
+/// A response and its predictors, which are the data of a regression.
+///
+/// ```
+/// use credint_conjugate::regression::Design;
+///
+/// let design = Design::new(vec![1.1, 2.9, 5.2], vec![("dose".into(), vec![0.0, 1.0, 2.0])])?;
+/// assert_eq!(design.rows(), 3);
+/// assert_eq!(design.names(), ["dose"]);
+/// # Ok::<(), credint_conjugate::credint_core::Error>(())
+/// ```
 #[derive(Debug, Clone)]
 pub struct Design {
     names: Vec<String>,
     /// The predictors and then the response, each centred.
     columns: Vec<Vec<f64>>,
+    /// The mean of each of those columns.
     means: Vec<f64>,
     /// What each predictor is divided by: 1, or its sd once standardised.
     scales: Vec<f64>,
     is_standardised: bool,
 }
 
-/// Something that a fit has a posterior for.
-#[derive(Debug, Clone, PartialEq)]
-pub enum Quantity {
-    /// The intercept.
-    Intercept,
-    /// The slope of the predictor at this position.
-    Slope(usize),
-    /// The noise's standard deviation.
-    Sd,
-    /// A new observation at these values of the predictors, on their original scale.
-    Prediction(Vec<f64>),
-}
-
-/// `slopes · β + level · (the fitted mean at the centre) + noise · (a new error)`.
-pub(super) struct Functional {
-    pub slopes: DVector<f64>,
-    pub level: f64,
-    pub noise: f64,
-}
-
 impl Design {
-    /// The most predictors.
+    /// The most predictors that a design may have. A fit holds several square matrices of that size.
     pub const MOST_PREDICTORS: usize = 5000;
 
+    /// The design with this response, and a name and a column for each predictor. The intercept needs no column.
+    ///
+    /// # Errors
     /// Fails unless there are rows, every column has one value for each, and all are finite.
     pub fn new(response: Vec<f64>, predictors: Vec<(String, Vec<f64>)>) -> Result<Self> {
         let count = predictors.len();
@@ -60,27 +65,14 @@ impl Design {
                     "a regression needs rows, and a value of every column in each".into(),
                 ));
             }
-            // Measuring from the first value makes a constant column exactly zero.
-            let first = column[0];
-            let shift = column.iter().map(|x| x - first).sum::<f64>() / rows as f64;
-            let mut largest: f64 = 0.0;
-            for x in column.iter_mut() {
-                *x = (*x - first) - shift;
-                largest = if x.abs() > largest { x.abs() } else { largest };
-            }
-            means.push(check::finite("every value", first + shift)?);
-            check::that(
-                largest == 0.0 || (1e-100..1e100).contains(&largest),
-                "a column's spread",
-                largest,
-                "between 1e-100 and 1e100",
-            )?;
+            means.push(centre(column)?);
         }
         Ok(Self { names, columns, means, scales: vec![1.0; count], is_standardised: false })
     }
 
     /// Centres the predictors and divides each by its sd (divisor n). Results are then on that scale.
     ///
+    /// # Errors
     /// Fails if a predictor is constant.
     pub fn standardised(mut self) -> Result<Self> {
         for ((column, scale), name) in self.columns.iter_mut().zip(&mut self.scales).zip(&self.names) {
@@ -88,7 +80,9 @@ impl Design {
             if sd == 0.0 {
                 return Err(Error::Undefined(format!("`{name}` is constant, so it cannot be standardised")));
             }
-            column.iter_mut().for_each(|x| *x /= sd);
+            for x in column {
+                *x /= sd;
+            }
             *scale *= sd;
         }
         Ok(Self { is_standardised: true, ..self })
@@ -104,59 +98,61 @@ impl Design {
         &self.names
     }
 
+    /// The number of predictors, which is also the position of the response among the columns.
+    pub(super) fn predictors(&self) -> usize {
+        self.names.len()
+    }
+
     pub(super) fn frame(&self) -> Frame {
-        let mut means = self.means.clone();
-        let response_mean = means.pop().unwrap_or(0.0);
         Frame {
             rows: self.rows() as f64,
-            means,
+            response_mean: self.means[self.predictors()],
+            means: self.means[..self.predictors()].to_vec(),
             scales: self.scales.clone(),
-            response_mean,
             is_standardised: self.is_standardised,
         }
     }
 
     /// How large rounding in a column's stored values is, in the norm of the centred column.
     pub(super) fn rounding(&self, column: usize) -> f64 {
-        f64::EPSILON * (self.rows() as f64).sqrt() * self.means[column].abs()
-            / self.scales.get(column).unwrap_or(&1.0)
+        let scale = self.scales.get(column).unwrap_or(&1.0);
+        f64::EPSILON * (self.rows() as f64).sqrt() * self.means[column].abs() / scale
     }
 
-    fn blocks(&self, rows: usize) -> impl Iterator<Item = std::ops::Range<usize>> {
+    /// Whether residuals of this norm are only rounding: in the factorisation, and in storing and centring a
+    /// response of this norm.
+    pub(super) fn fits_exactly(&self, residual_norm: f64, response_norm: f64) -> bool {
+        residual_norm <= LOST_IN_FACTORISING * response_norm + 2.0 * self.rounding(self.predictors())
+    }
+
+    fn blocks(&self, rows: usize) -> impl Iterator<Item = Range<usize>> {
         (0..self.rows()).step_by(rows).map(move |start| start..(start + rows).min(self.rows()))
     }
 
-    /// The products of all centred columns with each other, the response last.
-    pub(super) fn gram(&self) -> Result<DMatrix<f64>> {
+    /// The products of the centred predictors with each other, and with the response.
+    pub(super) fn products(&self) -> Result<(DMatrix<f64>, DVector<f64>)> {
         let width = self.columns.len();
         // The lasso factorises a part of it, which may be nearly the whole.
         check::memory(width * (3 * width + 2 * BLOCK))?;
         let mut gram = DMatrix::zeros(width, width);
         for rows in self.blocks(BLOCK) {
             let mut values = Vec::with_capacity(rows.len() * width);
-            self.columns.iter().for_each(|column| values.extend_from_slice(&column[rows.clone()]));
-            let block = DMatrix::from_vec(rows.len(), width, values);
-            // Only the upper triangle is needed, in a few wide strips.
-            let transposed = block.transpose();
-            for start in (0..width).step_by(72) {
-                let (count, above) = (72.min(width - start), (start + 72).min(width));
-                gram.view_mut((0, start), (above, count)).gemm(
-                    1.0,
-                    &transposed.rows(0, above),
-                    &block.columns(start, count),
-                    1.0,
-                );
+            for column in &self.columns {
+                values.extend_from_slice(&column[rows.clone()]);
             }
+            add_upper_products(&mut gram, &DMatrix::from_vec(rows.len(), width, values));
         }
         gram.fill_lower_triangle_with_upper_triangle();
-        Ok(gram)
+        let count = self.predictors();
+        let with_response = gram.column(count).rows(0, count).into_owned();
+        Ok((gram.resize(count, count, 0.0), with_response))
     }
 
     /// R of the QR factorisation of the centred columns, the response last. Unlike the Gram matrix, it does not
     /// square the condition number.
     pub(super) fn triangle(&self) -> Result<DMatrix<f64>> {
         let width = self.columns.len();
-        let block = BLOCK.max(4 * width);
+        let block = BLOCK.max(ROWS_PER_COLUMN * width);
         check::memory(width * (self.rows().min(width + block) + self.rows().min(width)))?;
         let mut triangle = DMatrix::zeros(0, width);
         for rows in self.blocks(block) {
@@ -171,47 +167,28 @@ impl Design {
     }
 }
 
-/// What a fit keeps of its design, to turn quantities into functions of the slopes.
-#[derive(Debug, Clone)]
-pub(super) struct Frame {
-    pub rows: f64,
-    pub response_mean: f64,
-    means: Vec<f64>,
-    scales: Vec<f64>,
-    is_standardised: bool,
+/// Subtracts a column's mean, and returns it.
+fn centre(column: &mut [f64]) -> Result<f64> {
+    // Measuring from the first value makes a constant column exactly zero.
+    let first = column[0];
+    let shift = column.iter().map(|x| x - first).sum::<f64>() / column.len() as f64;
+    let mut spread: f64 = 0.0;
+    for x in column {
+        *x = (*x - first) - shift;
+        spread = if x.abs() > spread { x.abs() } else { spread };
+    }
+    let mean = check::finite("every value", first + shift)?;
+    let is_in_range = spread == 0.0 || SPREADS.contains(&spread);
+    check::that(is_in_range, "a column's spread", spread, "between 1e-100 and 1e100")?;
+    Ok(mean)
 }
 
-impl Frame {
-    /// None for the sd, which is not linear in the slopes.
-    pub fn functional(&self, quantity: &Quantity) -> Result<Option<Functional>> {
-        let count = self.means.len();
-        let at = |x: &dyn Fn(usize) -> f64| {
-            DVector::from_fn(count, |j, _| (x(j) - self.means[j]) / self.scales[j])
-        };
-        Ok(match quantity {
-            Quantity::Sd => None,
-            Quantity::Intercept => Some(Functional {
-                slopes: at(&|j| if self.is_standardised { self.means[j] } else { 0.0 }),
-                level: 1.0,
-                noise: 0.0,
-            }),
-            &Quantity::Slope(slope) => {
-                check::that(slope < count, "the slope's position", slope as f64, "that of a predictor")?;
-                Some(Functional {
-                    slopes: DVector::from_fn(count, |j, _| f64::from(u8::from(j == slope))),
-                    level: 0.0,
-                    noise: 0.0,
-                })
-            }
-            Quantity::Prediction(x) => {
-                check::that(
-                    x.len() == count,
-                    "the number of values",
-                    x.len() as f64,
-                    "that of the predictors",
-                )?;
-                Some(Functional { slopes: at(&|j| x[j]), level: 1.0, noise: 1.0 })
-            }
-        })
+/// Adds blockᵀ·block to the upper triangle of `gram`, a strip of columns at a time.
+fn add_upper_products(gram: &mut DMatrix<f64>, block: &DMatrix<f64>) {
+    let transposed = block.transpose();
+    for start in (0..block.ncols()).step_by(STRIP) {
+        let end = (start + STRIP).min(block.ncols());
+        let mut strip = gram.view_mut((0, start), (end, end - start));
+        strip.gemm(1.0, &transposed.rows(0, end), &block.columns(start, end - start), 1.0);
     }
 }

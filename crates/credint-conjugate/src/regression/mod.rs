@@ -11,10 +11,14 @@
 //! ```
 
 mod design;
+mod frame;
+mod joint;
 mod lasso;
 mod linear;
 mod noise;
+mod singular;
 
-pub use design::{Design, Quantity};
+pub use design::Design;
+pub use frame::Quantity;
 pub use lasso::{Lasso, NoiseEstimate};
 pub use linear::LinearFit;

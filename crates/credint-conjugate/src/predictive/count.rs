@@ -1,13 +1,12 @@
-//! Predictive distributions that have no closed form.
-
 use std::collections::HashMap;
+use std::marker::PhantomData;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use credint_core::plumbing::{Interpolant, check, landmarks};
 use credint_core::simulate::Rng;
 use credint_core::{Landscape, Position, Result, SharedUnivariate, Support, Tails, Univariate};
 
-use crate::CountModel;
+use crate::model::CountModel;
 
 /// The likelihood of a larger count has a shape beyond the limit.
 const LARGEST_COUNT: f64 = check::LARGEST_SHAPE / 2.0;
@@ -15,6 +14,8 @@ const LARGEST_COUNT: f64 = check::LARGEST_SHAPE / 2.0;
 const LEAST_INTERPOLATED: f64 = 48.0;
 /// A list of the count's values stops before the parameter has a tail this small.
 const UNLIKELY: f64 = 1e-32;
+/// The count scatters about its mean, so the series reaches twice the largest likely mean and this much more.
+const BEYOND_THE_LIKELY: f64 = 4.0 * LEAST_INTERPOLATED;
 
 /// Values by count. Each is an integral, and the searches ask for the same ones again and again.
 struct Remembered<T>(Mutex<HashMap<u64, T>>);
@@ -41,7 +42,7 @@ pub(crate) struct CountToCome<M> {
     ln_densities: Remembered<f64>,
     tails: Remembered<Tails>,
     landscape: OnceLock<Result<Arc<Landscape>>>,
-    model: std::marker::PhantomData<M>,
+    model: PhantomData<M>,
 }
 
 impl<M: CountModel> CountToCome<M> {
@@ -53,7 +54,7 @@ impl<M: CountModel> CountToCome<M> {
         let support = Support::integer(0.0, M::RANGE.upper * size);
         // A search asks about a few counts far beyond the likely ones, which would not repay a series each.
         let likely = posterior.upper_quantile(UNLIKELY).map_or(LARGEST_COUNT, |x| 2.0 * x * size);
-        let interpolated_to = (likely + 4.0 * LEAST_INTERPOLATED).min(support.upper).min(LARGEST_COUNT);
+        let interpolated_to = (likely + BEYOND_THE_LIKELY).min(support.upper).min(LARGEST_COUNT);
         Ok(Arc::new(Self {
             posterior,
             size,
@@ -63,7 +64,7 @@ impl<M: CountModel> CountToCome<M> {
             ln_densities: Remembered::new(),
             tails: Remembered::new(),
             landscape: OnceLock::new(),
-            model: Default::default(),
+            model: PhantomData,
         }))
     }
 
@@ -112,6 +113,7 @@ impl<M: CountModel> Univariate for CountToCome<M> {
     }
 
     fn sd(&self) -> Result<Option<f64>> {
+        // The variance at a known parameter, plus that of the count's mean.
         let Some(spread) = self.posterior.sd()? else { return Ok(None) };
         let within = self.posterior.expect(&|x| self.size * M::unit_variance(x.get()), &[])?;
         Ok(Some(within.sqrt().hypot(self.size * spread)))
@@ -127,61 +129,5 @@ impl<M: CountModel> Univariate for CountToCome<M> {
 
     fn draw(&self, generator: &mut dyn Rng) -> Result<f64> {
         M::count_given(self.posterior.draw(generator)?, self.size)?.draw(generator)
-    }
-}
-
-/// The mean of a few standard uniforms: Bates's distribution.
-pub(crate) struct MeanOfUniforms(usize);
-
-impl MeanOfUniforms {
-    pub fn new(count: f64) -> Result<Self> {
-        let is_small = (1.0..=30.0).contains(&check::count("the number of new values", count)?);
-        check::that(is_small, "the number of new values", count, "from 1 to 30 for this model")?;
-        Ok(Self(count as usize))
-    }
-
-    /// The density or the cdf of the sum at `x`, by the B-spline recurrence, in which nothing cancels.
-    fn spline(&self, x: f64, cumulative: bool) -> f64 {
-        let mut values = [0.0; 32];
-        let order = self.0;
-        for (shift, value) in values.iter_mut().enumerate().take(order + 1) {
-            let y = x - shift as f64;
-            *value =
-                if cumulative { y.clamp(0.0, 1.0) } else { f64::from(u8::from((0.0..1.0).contains(&y))) };
-        }
-        for n in 2..=order {
-            for shift in 0..=order - n {
-                let (y, n) = (x - shift as f64, n as f64);
-                values[shift] =
-                    (y * values[shift] + (n - y) * values[shift + 1]) / if cumulative { n } else { n - 1.0 };
-            }
-        }
-        values[0]
-    }
-}
-
-impl Univariate for MeanOfUniforms {
-    fn support(&self) -> Support {
-        Support::UNIT
-    }
-
-    fn ln_density(&self, x: f64) -> f64 {
-        (self.0 as f64 * self.spline(self.0 as f64 * x.min(1.0 - x), false)).ln()
-    }
-
-    fn cdf(&self, x: f64) -> f64 {
-        self.spline(self.0 as f64 * x.clamp(0.0, 1.0), true)
-    }
-
-    fn sf(&self, x: f64) -> f64 {
-        self.cdf(1.0 - x)
-    }
-
-    fn landmarks(&self) -> Vec<f64> {
-        (1..24).map(|i| f64::from(i) / 24.0).collect()
-    }
-
-    fn breaks(&self) -> Vec<f64> {
-        (1..self.0).map(|i| i as f64 / self.0 as f64).collect()
     }
 }
