@@ -112,3 +112,11 @@ fn coverage_over_the_prior_is_the_mass() {
     );
     is_calibrated(NormalStudy::new(Prior::Conjugate(normal), 5.0, 2.0, mass).unwrap(), Arc::new(normal), 2.0);
 }
+
+#[test]
+fn no_experiments_give_no_coverage() -> Result<()> {
+    let mut study = CountStudy::binomial(Prior::Flat, 10.0, Mass::new(0.9)?)?;
+    let error = study.simulate(&Truth::Fixed(0.5), 0, Seed(1)).unwrap_err();
+    assert!(matches!(error, Error::Parameter { name: "the number of experiments", .. }));
+    Ok(())
+}

@@ -1,3 +1,4 @@
+use credint_core::plumbing::check;
 use credint_core::simulate::{Rng, Seed};
 use credint_core::{Interval, Mass, Region, Result, SharedUnivariate, Univariate};
 
@@ -81,8 +82,9 @@ pub trait Study {
     /// The coverage in `trials` seeded experiments.
     ///
     /// # Errors
-    /// Fails if any experiment does.
+    /// Fails if there are no experiments, or if any one does.
     fn simulate(&mut self, truth: &Truth, trials: usize, seed: Seed) -> Result<Coverage> {
+        check::that(trials >= 1, "the number of experiments", trials as f64, "at least 1")?;
         let mut generator = seed.generator();
         let mut hits = Coverage::default();
         for _ in 0..trials {
