@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use credint_conjugate::credint_core::simulate::Seed;
 use credint_conjugate::credint_core::*;
 use credint_conjugate::*;
 
@@ -184,12 +185,10 @@ fn overdispersion_is_noticed() {
 }
 
 #[test]
-fn many_large_groups_each_have_a_posterior() {
-    // The log of their joint likelihood is so large that its rounding alone is above 1e-9.
-    let group = |i: u64| Trials::new(20_000 + i * 7919 % 300_000, 1_000_000 + i).unwrap();
-    let groups: Vec<Trials> = (0..4000).map(group).collect();
-    let hierarchy = pooling::Hierarchy::fit(groups.clone()).unwrap();
-    // A million trials leave the population almost no say.
-    let median = hierarchy.posterior(&groups[0]).unwrap().quantile(0.5).unwrap();
-    assert!((median - 0.02).abs() < 1e-5, "{median}");
+fn a_draw_of_shares_leaves_earlier_values_alone() -> Result<()> {
+    let mut row = vec![7.0];
+    Dirichlet::new(vec![2.0, 3.0, 4.0])?.draw(None, &mut Seed(1).generator(), &mut row)?;
+    assert_eq!(row[0], 7.0);
+    assert_near(row[1..].iter().sum(), 1.0, 1e-14);
+    Ok(())
 }

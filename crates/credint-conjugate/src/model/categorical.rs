@@ -128,13 +128,15 @@ impl Dirichlet {
 
     /// Gammas over their sum. One with a small shape underflows, so each is Gamma(shape + 1)·U^(1/shape), in logs.
     fn draw_shares(&self, generator: &mut dyn Rng, into: &mut Vec<f64>) -> Result<()> {
+        let start = into.len();
         for &shape in &self.shapes {
             let boosted = Gamma::new(shape + 1.0, 1.0)?.draw(generator)?;
             let uniform = Uniform::new(0.0, 1.0)?.draw(generator)?;
             into.push(boosted.ln() + uniform.ln() / shape);
         }
-        let ln_total = ln_sum_exp(into.iter().copied());
-        for share in into {
+        let shares = &mut into[start..];
+        let ln_total = ln_sum_exp(shares.iter().copied());
+        for share in shares {
             *share = (*share - ln_total).exp();
         }
         Ok(())
