@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use credint_conjugate::credint_core::simulate::Seed;
+use credint_conjugate::credint_core::simulate::{Joint, Seed};
 use credint_conjugate::credint_core::*;
 use credint_conjugate::*;
 
@@ -190,5 +190,21 @@ fn a_draw_of_shares_leaves_earlier_values_alone() -> Result<()> {
     Dirichlet::new(vec![2.0, 3.0, 4.0])?.draw(None, &mut Seed(1).generator(), &mut row)?;
     assert_eq!(row[0], 7.0);
     assert_near(row[1..].iter().sum(), 1.0, 1e-14);
+    Ok(())
+}
+
+#[test]
+fn a_part_that_does_not_exist_is_refused() -> Result<()> {
+    let normal = NormalInverseGamma::new(0.0, 1.0, 2.0, 2.0)?;
+    assert!(matches!(normal.marginal(2).unwrap_err(), Error::Parameter { name: "the part", .. }));
+    let joint = Blend::from(normal).joint(None);
+    assert!(matches!(joint.columns(&[2], 1, Seed(1)).unwrap_err(), Error::Mismatch(_)));
+    for [first, second] in [[3, 2], [2, 3]] {
+        let uneven = Blend::new([
+            (0.5, Dirichlet::new(vec![1.0; first])?),
+            (0.5, Dirichlet::new(vec![1.0; second])?),
+        ])?;
+        assert!(matches!(uneven.marginals(None).unwrap_err(), Error::Mismatch(_)));
+    }
     Ok(())
 }

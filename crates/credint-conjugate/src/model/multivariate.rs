@@ -4,7 +4,7 @@ use std::fmt::Debug;
 
 use credint_core::plumbing::check;
 use credint_core::simulate::{Joint, Rng, Seed};
-use credint_core::{Result, SharedUnivariate, Univariate};
+use credint_core::{Error, Result, SharedUnivariate, Univariate};
 
 use crate::blend::Blend;
 use crate::conjugate::Statistic;
@@ -52,7 +52,7 @@ impl<P: Multivariate> Blend<P> {
     /// The distribution of each parameter, or with a `size` of each thing observed next.
     ///
     /// # Errors
-    /// Fails if no sample can have this size.
+    /// Fails if no sample can have this size, or if the components differ in their number of parameters.
     pub fn marginals(&self, size: Option<f64>) -> Result<Vec<SharedUnivariate>> {
         if let Some(only) = self.only() {
             return marginals_of(only, size);
@@ -60,6 +60,11 @@ impl<P: Multivariate> Blend<P> {
         let each = self.parts().map(|(weight, component)| Ok((weight, marginals_of(component, size)?)));
         let each = Blend::new(each.collect::<Result<Vec<_>>>()?)?;
         let count = each.components().next().map_or(0, Vec::len);
+        if each.components().any(|marginals| marginals.len() != count) {
+            return Err(Error::Mismatch(
+                "the mixture's components differ in their number of parameters".into(),
+            ));
+        }
         (0..count).map(|i| each.mixture_of(|marginals| Ok(marginals[i].clone()))).collect()
     }
 
@@ -107,7 +112,8 @@ impl<P: Multivariate> Joint for JointOfBlend<P> {
             row.clear();
             picker.pick(&mut generator)?.draw(self.size, &mut generator, &mut row)?;
             for (column, &part) in columns.iter_mut().zip(parts) {
-                column.push(row.get(part).copied().unwrap_or(f64::NAN));
+                column
+                    .push(*row.get(part).ok_or_else(|| Error::Mismatch(format!("there is no part {part}")))?);
             }
         }
         Ok(columns)

@@ -134,6 +134,7 @@ impl Multivariate for NormalInverseGamma {
     }
 
     fn marginal(&self, part: usize) -> Result<SharedUnivariate> {
+        check::that(part < self.parts(), "the part", part as f64, "0 for the mean or 1 for the sd")?;
         if part == 0 {
             self.t(1.0 / self.k)
         } else {
