@@ -14,6 +14,7 @@ use crate::conjugate::Conjugate;
 const WEIGHT_DIGITS: usize = 15;
 /// With `{:#}` a weight has as many digits as in a rounded formula.
 const ROUNDED_WEIGHT_DIGITS: usize = 6;
+const NO_WEIGHT: &str = "no component of the mixture has any weight";
 
 /// A mixture of conjugate priors, which is conjugate too: each weight is multiplied by its component's evidence.
 ///
@@ -52,18 +53,20 @@ impl<P> Blend<P> {
             Ok(Weighted { ln_weight: check::non_negative("a weight", weight)?.ln(), component })
         };
         Self::normalised(parts.into_iter().map(in_logs).collect::<Result<_>>()?)
+            .ok_or_else(|| Error::Mismatch(NO_WEIGHT.into()))
     }
 
-    pub(crate) fn normalised(mut parts: Vec<Weighted<P>>) -> Result<Self> {
+    /// None if no component has any weight.
+    pub(crate) fn normalised(mut parts: Vec<Weighted<P>>) -> Option<Self> {
         let ln_total = ln_sum_exp(parts.iter().map(|part| part.ln_weight));
         if !ln_total.is_finite() {
-            return Err(Error::Impossible("no component of the mixture has any weight".into()));
+            return None;
         }
         parts.retain(|part| part.ln_weight > f64::NEG_INFINITY);
         for part in &mut parts {
             part.ln_weight -= ln_total;
         }
-        Ok(Self { parts })
+        Some(Self { parts })
     }
 
     /// Each weight and its component.
@@ -166,6 +169,7 @@ impl<Data, P: Conjugate<Data>> Conjugate<Data> for Blend<P> {
             Ok(Weighted { ln_weight: part.ln_weight + update.ln_evidence, component: update.posterior })
         };
         Self::normalised(self.parts.iter().map(updated).collect::<Result<_>>()?)
+            .ok_or_else(|| Error::Impossible(NO_WEIGHT.into()))
     }
 
     fn ln_evidence(&self, data: &Data) -> Result<f64> {

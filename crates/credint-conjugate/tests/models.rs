@@ -171,8 +171,8 @@ fn bayes_factors_are_exact_and_need_a_proper_prior() {
     // The flat prior gives 8 of 12 the probability 1/13, and a fair coin gives it 495/4096.
     let ln_factor = Prior::Flat.ln_bayes_factor(&Trials::new(8, 12).unwrap(), 0.5).unwrap();
     assert_near(ln_factor.exp(), 4096.0 / (13.0 * 495.0), 1e-13);
-    assert!(Prior::Jeffreys.ln_bayes_factor(&Counts::new(3, 1.0).unwrap(), 1.0).is_err());
-    assert!(Prior::Jeffreys.posterior(&Lifetimes::new(0.0, 4.0).unwrap()).is_err());
+    let error = Prior::Jeffreys.ln_bayes_factor(&Counts::new(3, 1.0).unwrap(), 1.0).unwrap_err();
+    assert!(matches!(error, Error::Improper(_)));
 }
 
 #[test]

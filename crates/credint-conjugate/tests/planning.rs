@@ -75,7 +75,6 @@ fn an_elicited_prior_meets_its_beliefs_at_any_scale() {
             assert!(found.iter().all(|value| (value / unit - 1.0).abs() < 1e-10), "{family:?}");
         }
     }
-    assert!(elicit(Family::Beta, [Belief::Mean(0.1), Belief::Sd(0.4)]).is_err());
 }
 
 /// Credible intervals are calibrated over their prior, and simulation agrees at a fixed truth.

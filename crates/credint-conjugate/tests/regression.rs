@@ -120,6 +120,6 @@ fn joint_draws_keep_the_correlation() {
 fn collinear_columns_are_refused_by_name() {
     let mut problem = Problem::new(20, 3);
     problem.columns[2] = problem.columns[0].iter().map(|x| 2.0 * x + 1.0).collect();
-    let message = LinearFit::flat(&problem.design(), None).err().unwrap().to_string();
+    let message = LinearFit::flat(&problem.design(), None).unwrap_err().to_string();
     assert!(message.starts_with("`x2` is collinear with `x0`,"), "{message}");
 }

@@ -55,10 +55,16 @@ fn a_search_finds_the_global_minimum_among_several_modes() -> Result<()> {
 }
 
 #[test]
-fn an_infinite_expected_loss_is_an_error() -> Result<()> {
-    assert!(Squared.estimate(&StudentT::new(2.0, 0.0, 1.0)?).is_err());
-    assert!(Linear::ABSOLUTE.estimate(&StudentT::new(1.0, 0.0, 1.0)?).is_err());
-    assert!(Linex::new(-1.0)?.estimate(&LogNormal::new(0.0, 0.1)?).is_err());
+fn an_unbounded_expected_loss_has_no_optimum() -> Result<()> {
+    let ever_higher = Custom(|estimate: Jet, x: Jet| x - estimate);
+    for error in [
+        Squared.estimate(&StudentT::new(2.0, 0.0, 1.0)?).unwrap_err(),
+        Linear::ABSOLUTE.estimate(&StudentT::new(1.0, 0.0, 1.0)?).unwrap_err(),
+        Linex::new(-1.0)?.estimate(&LogNormal::new(0.0, 0.1)?).unwrap_err(),
+        ever_higher.estimate(&Normal::new(0.0, 1.0)?).unwrap_err(),
+    ] {
+        assert!(matches!(error, Error::NoOptimum(_)), "{error:?}");
+    }
     Ok(())
 }
 

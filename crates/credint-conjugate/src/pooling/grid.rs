@@ -38,7 +38,7 @@ pub(super) fn populations<M: Poolable>(groups: &[M]) -> Result<Blend<M::Family>>
     if populations.len() > MOST_NODES {
         return Err(FAILURE);
     }
-    Blend::normalised(populations).map_err(|_| FAILURE)
+    Blend::normalised(populations).ok_or(FAILURE)
 }
 
 #[derive(Clone, Copy)]

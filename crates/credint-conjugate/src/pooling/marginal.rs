@@ -44,7 +44,7 @@ impl<M: Poolable> Marginal<M> {
         if !with_data.iter().any(Self::is_informative) {
             let why = "every group's count is at an extreme, so the groups say nothing of their population; \
                        give a proper prior";
-            return Err(Error::Mismatch(why.into()));
+            return Err(Error::Improper(why.into()));
         }
         let count: f64 = with_data.iter().map(|group| group.count).sum();
         let size: f64 = with_data.iter().map(|group| group.size).sum();

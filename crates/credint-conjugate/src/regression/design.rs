@@ -78,7 +78,7 @@ impl Design {
         for ((column, scale), name) in self.columns.iter_mut().zip(&mut self.scales).zip(&self.names) {
             let sd = (column.iter().map(|x| x * x).sum::<f64>() / column.len() as f64).sqrt();
             if sd == 0.0 {
-                return Err(Error::Undefined(format!("`{name}` is constant, so it cannot be standardised")));
+                return Err(Error::Impossible(format!("`{name}` is constant, so it cannot be standardised")));
             }
             for x in column {
                 *x /= sd;

@@ -1,7 +1,7 @@
 //! The things that a fit is asked about, as functions of its slopes.
 
-use credint_core::Result;
 use credint_core::plumbing::check;
+use credint_core::{Error, Result};
 use nalgebra::DVector;
 
 /// Something that a fit has a posterior for.
@@ -52,12 +52,12 @@ impl Frame {
                 Some(Functional { slopes, level: 0.0, noise: 0.0 })
             }
             Quantity::Prediction(x) => {
-                check::that(
-                    x.len() == count,
-                    "the number of values",
-                    x.len() as f64,
-                    "that of the predictors",
-                )?;
+                if x.len() != count {
+                    let found = x.len();
+                    return Err(Error::Mismatch(format!(
+                        "a prediction needs a value for each of {count} predictors, but has {found}"
+                    )));
+                }
                 Some(Functional { slopes: self.centred(|j| x[j]), level: 1.0, noise: 1.0 })
             }
         })

@@ -1,8 +1,8 @@
 //! Comparing arms by their joint draws.
 
-use credint_core::Result;
 use credint_core::draws::Chains;
 use credint_core::plumbing::check;
+use credint_core::{Error, Result};
 
 use super::{Arm, Goal, check_arms};
 
@@ -53,12 +53,13 @@ pub fn compare_draws(columns: &[&[f64]], chains: &Chains, goal: Goal) -> Result<
     let sign = if goal == Goal::Highest { 1.0 } else { -1.0 };
     let mut best = vec![Best::NONE; chains.total()];
     for column in columns {
-        check::that(
-            column.len() == best.len(),
-            "a column's length",
-            column.len() as f64,
-            "the number of draws",
-        )?;
+        if column.len() != best.len() {
+            return Err(Error::Mismatch(format!(
+                "a column has {} values for {} draws",
+                column.len(),
+                best.len()
+            )));
+        }
         for (best, &value) in best.iter_mut().zip(*column) {
             *best = best.with(sign * check::finite("every draw", value)?);
         }
