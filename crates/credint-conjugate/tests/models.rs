@@ -112,7 +112,7 @@ fn uniform() {
 }
 
 fn sample(values: &[f64]) -> Sample {
-    values.iter().map(|&value| Sample::one(value).unwrap()).reduce(|all, one| merged(&all, &one)).unwrap()
+    Sample::from_values(values).unwrap()
 }
 
 #[test]
