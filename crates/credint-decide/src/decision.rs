@@ -11,10 +11,13 @@ pub(crate) const LEVEL: f64 = 1e-12;
 
 /// The best estimate under a loss, and what it is expected to cost.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Decision {
     /// The value to give. For a count it is a whole number, unless the loss asks for the mean.
+    #[cfg_attr(feature = "serde", serde(with = "crate::serial::unbounded"))]
     pub estimate: f64,
     /// The loss of giving that value, averaged over the posterior.
+    #[cfg_attr(feature = "serde", serde(with = "crate::serial::unbounded"))]
     pub expected_loss: f64,
 }
 

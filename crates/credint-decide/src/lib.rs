@@ -8,6 +8,8 @@ mod decision;
 mod loss;
 mod rope;
 mod search;
+#[cfg(feature = "serde")]
+mod serial;
 mod zero_one;
 
 pub use circle::{estimate_angle, rope_of_angle};

@@ -8,6 +8,7 @@ use credint_core::{Interval, Position, Region, Result, Univariate};
 ///
 /// It prints as `inside`, `outside` or `undecided`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "lowercase"))]
 pub enum Verdict {
     /// The region is wholly within the range.
     Inside,
@@ -19,6 +20,7 @@ pub enum Verdict {
 
 /// How a posterior stands to a region of practical equivalence (ROPE).
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Rope {
     /// The share of the whole posterior in the range, ends included.
     pub probability: f64,

@@ -16,6 +16,7 @@ pub enum Truth {
 
 /// The share of experiments in which each kind of interval holds the truth.
 #[derive(Debug, Clone, Copy, PartialEq, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Coverage {
     /// The share for the equal-tailed credible interval.
     pub equal_tailed: f64,
@@ -27,6 +28,7 @@ pub struct Coverage {
 
 /// Which kinds of interval held the truth in one experiment.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Held {
     /// Whether the equal-tailed credible interval held the truth.
     pub equal_tailed: bool,

@@ -10,6 +10,8 @@ mod normal;
 mod one_parameter;
 mod poisson;
 mod sample;
+#[cfg(feature = "serde")]
+mod serial;
 mod shared;
 mod uniform;
 

@@ -26,7 +26,7 @@ use crate::predictive::MeanOfUniforms;
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Maximum {
     pub(super) count: f64,
-    largest: f64,
+    pub(super) largest: f64,
 }
 
 impl Maximum {

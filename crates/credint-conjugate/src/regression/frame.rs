@@ -6,6 +6,7 @@ use nalgebra::DVector;
 
 /// Something that a fit has a posterior for.
 #[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "snake_case"))]
 pub enum Quantity {
     /// The mean response where every predictor is zero, or at their means if the design is standardised.
     Intercept,

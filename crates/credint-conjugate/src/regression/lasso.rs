@@ -28,6 +28,7 @@ const ROUNDING: f64 = 1e-14;
 
 /// Where a lasso's noise sd came from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "snake_case"))]
 pub enum NoiseEstimate {
     /// The sd was given.
     Known,

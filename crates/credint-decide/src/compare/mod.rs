@@ -11,6 +11,7 @@ pub use exact::{compare, expected_losses, probability_above};
 
 /// Whether the best arm is the highest or the lowest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "lowercase"))]
 pub enum Goal {
     /// The highest value is best.
     Highest,
@@ -27,12 +28,16 @@ impl Goal {
 
 /// How one arm of a comparison stands against the others.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Arm {
     /// The probability that the arm is the best. A tie is shared equally, so these sum to 1.
+    #[cfg_attr(feature = "serde", serde(with = "crate::serial::ProbabilityRecord"))]
     pub p_best: Probability,
     /// How far the arm is expected to fall short of the best one.
+    #[cfg_attr(feature = "serde", serde(with = "crate::serial::unbounded"))]
     pub expected_loss: f64,
     /// The Monte Carlo error of the expected loss, where it comes from draws.
+    #[cfg_attr(feature = "serde", serde(default, with = "crate::serial::optional"))]
     pub loss_error: Option<f64>,
 }
 
