@@ -155,7 +155,12 @@ impl<P> From<P> for Blend<P> {
 
 impl<P: Display> Display for Blend<P> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        self.write_with(f, P::fmt)
+        self.write_with(f, |component, f| {
+            let text = if f.alternate() { format!("{component:#}") } else { component.to_string() };
+            // A weight applies to the whole of a component that is itself a mixture.
+            let is_nested = self.only().is_none() && text.contains(" + ");
+            if is_nested { write!(f, "({text})") } else { f.write_str(&text) }
+        })
     }
 }
 
