@@ -208,3 +208,14 @@ fn a_part_that_does_not_exist_is_refused() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn many_large_groups_each_have_a_posterior() {
+    // The log of their joint likelihood is so large that its rounding alone is above 1e-9.
+    let group = |i: u64| Trials::new(20_000 + i * 7919 % 300_000, 1_000_000 + i).unwrap();
+    let groups: Vec<Trials> = (0..4000).map(group).collect();
+    let hierarchy = pooling::Hierarchy::fit(groups.clone()).unwrap();
+    // A million trials leave the population almost no say.
+    let median = hierarchy.posterior(&groups[0]).unwrap().quantile(0.5).unwrap();
+    assert!((median - 0.02).abs() < 1e-5, "{median}");
+}

@@ -66,5 +66,7 @@ pub use univariate::{SharedUnivariate, Univariate};
 pub mod plumbing {
     pub use crate::error::{Brief, check};
     pub use crate::numeric::*;
+    #[cfg(feature = "serde")]
+    pub use crate::serial::record::{Number, Record};
     pub use crate::structure::{SharedFunction, Structure};
 }

@@ -3,7 +3,6 @@
 use credint_core::draws::{Bound, Probability};
 use credint_core::{Interval, Intervals};
 use serde::{Serialize, Serializer};
-use smallvec::SmallVec;
 
 use super::{Renderer, fields};
 use crate::report::{Report, Row, verdict_name};
@@ -202,7 +201,7 @@ impl<'a> Json<'a> {
             modes: summary
                 .map(|summary| &summary.modes.all)
                 .filter(|all| all.len() > 1)
-                .map_or(&[], SmallVec::as_slice),
+                .map_or(&[], |all| all.as_slice()),
             intervals: summary
                 .iter()
                 .flat_map(|summary| &summary.intervals)

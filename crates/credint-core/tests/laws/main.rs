@@ -33,9 +33,14 @@ fn hold(kind: Kind, usual: usize, share: f64) {
         match distribution.and_then(|distribution| laws::check(&distribution, mass)) {
             Ok(None) => {}
             Ok(Some(law)) => broken.push(case(law)),
-            Err(error @ (Error::Accuracy(_) | Error::Mismatch(_) | Error::NeedsDraws)) if is_extreme => {
-                refused.push(case(error.to_string()))
-            }
+            Err(
+                error @ (Error::Accuracy(_)
+                | Error::Improper(_)
+                | Error::Impossible(_)
+                | Error::Undefined(_)
+                | Error::Mismatch(_)
+                | Error::NeedsDraws),
+            ) if is_extreme => refused.push(case(error.to_string())),
             Err(error) => broken.push(case(error.to_string())),
         }
     }

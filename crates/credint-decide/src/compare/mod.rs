@@ -31,7 +31,6 @@ impl Goal {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Arm {
     /// The probability that the arm is the best. A tie is shared equally, so these sum to 1.
-    #[cfg_attr(feature = "serde", serde(with = "crate::serial::ProbabilityRecord"))]
     pub p_best: Probability,
     /// How far the arm is expected to fall short of the best one.
     #[cfg_attr(feature = "serde", serde(with = "crate::serial::unbounded"))]

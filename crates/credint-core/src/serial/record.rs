@@ -1,13 +1,15 @@
-//! Doubles that may be infinite. JSON has no infinity, so text formats hold one as the string `"inf"` or `"-inf"`.
+//! What every crate's records are made with.
 
 use std::fmt;
 
 use serde::de::{self, Unexpected, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use crate::Result;
+
 /// A double that may be infinite, but is never read as NaN.
-#[derive(Clone, Copy)]
-pub(super) struct Number(pub f64);
+#[derive(Debug, Clone, Copy)]
+pub struct Number(pub f64);
 
 impl Serialize for Number {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -62,4 +64,32 @@ impl Visitor<'_> for NumberVisitor {
             _ => Err(E::invalid_value(Unexpected::Str(text), &self)),
         }
     }
+}
+
+/// The plain fields of a `T`.
+pub trait Record<T> {
+    /// The value's fields.
+    fn of(value: &T) -> Self;
+
+    /// The value, if the fields are those of one.
+    fn checked(self) -> Result<T>;
+}
+
+/// Implements serde for each type through its [`Record`].
+#[doc(hidden)]
+#[macro_export]
+macro_rules! through_records {
+    ($($type:ty: $record:ty),* $(,)?) => {$(
+        impl serde::Serialize for $type {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serde::Serialize::serialize(&<$record>::of(self), serializer)
+            }
+        }
+
+        impl<'de> serde::Deserialize<'de> for $type {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                <$record as serde::Deserialize>::deserialize(deserializer)?.checked().map_err(serde::de::Error::custom)
+            }
+        }
+    )*};
 }

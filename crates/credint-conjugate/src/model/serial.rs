@@ -3,41 +3,15 @@
 //! Each goes through a record of plain fields, which is checked on the way in as a constructor would check it.
 //! A record holds all that merging needs, so a statistic that is read back carries on to the same last digit.
 
-mod number;
-
-use credint_core::plumbing::check;
+use credint_core::plumbing::{Number, Record, check};
 use credint_core::{Position, Result};
-use number::Number;
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use serde::{Deserialize, Serialize};
 
 use super::dispersion::Scatter;
 use super::sample::check_size;
 use super::{CountModel, Counts, KnownSd, Lifetimes, Maximum, Sample, Tally, Trials};
 
-/// The plain fields of a `T`.
-trait Record<T> {
-    fn of(value: &T) -> Self;
-
-    fn checked(self) -> Result<T>;
-}
-
-macro_rules! through_records {
-    ($($type:ty: $record:ty),* $(,)?) => {$(
-        impl Serialize for $type {
-            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                <$record>::of(self).serialize(serializer)
-            }
-        }
-
-        impl<'de> Deserialize<'de> for $type {
-            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                <$record>::deserialize(deserializer)?.checked().map_err(de::Error::custom)
-            }
-        }
-    )*};
-}
-
-through_records! {
+credint_core::through_records! {
     Scatter: ScatterRecord,
     Trials: TrialsRecord,
     Counts: CountsRecord,

@@ -1,9 +1,6 @@
 //! How the fields of results go to and from serde.
 
-mod number;
-
-use credint_core::draws::{Bound, Probability};
-use number::Number;
+use credint_core::plumbing::Number;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// For a double that may be infinite.
@@ -29,37 +26,5 @@ pub(crate) mod optional {
 
     pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f64>, D::Error> {
         Ok(Option::deserialize(deserializer)?.map(|Number(value)| value))
-    }
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(remote = "Probability")]
-pub(crate) struct ProbabilityRecord {
-    value: f64,
-    error: Option<f64>,
-    #[serde(default, with = "bound")]
-    bound: Option<Bound>,
-}
-
-mod bound {
-    use super::*;
-
-    #[derive(Serialize, Deserialize)]
-    #[serde(remote = "Bound", rename_all = "lowercase")]
-    enum BoundRecord {
-        Upper,
-        Lower,
-    }
-
-    #[derive(Serialize, Deserialize)]
-    #[serde(transparent)]
-    struct Present(#[serde(with = "BoundRecord")] Bound);
-
-    pub fn serialize<S: Serializer>(bound: &Option<Bound>, serializer: S) -> Result<S::Ok, S::Error> {
-        bound.map(Present).serialize(serializer)
-    }
-
-    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Bound>, D::Error> {
-        Ok(Option::deserialize(deserializer)?.map(|Present(bound)| bound))
     }
 }

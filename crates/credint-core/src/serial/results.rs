@@ -1,102 +1,15 @@
-//! Results to and from serde.
-//!
-//! Each type goes through a record of plain fields, so that what is read back is checked as a constructor would
-//! check it. JSON has no infinity, so text formats hold one as the string `"inf"` or `"-inf"`.
+//! The records of summaries and their parts.
 
-use std::fmt;
+use serde::{Deserialize, Serialize};
 
-use serde::de::{self, Unexpected, Visitor};
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
-
+use super::record::{Number, Record};
 use crate::list::IntervalsList;
 use crate::{Error, Interval, Intervals, Kind, Mass, Modes, Piece, Region, Result, Summary, Support, check};
 
 /// How far masses may miss their total. It is far above any solver's tolerance, so that no true result is refused.
 const MASS_SLACK: f64 = 1e-6;
 
-/// A double that may be infinite, but is never read as NaN.
-#[derive(Clone, Copy)]
-struct Number(f64);
-
-impl Serialize for Number {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        if self.0.is_infinite() && serializer.is_human_readable() {
-            serializer.collect_str(&self.0)
-        } else {
-            serializer.serialize_f64(self.0)
-        }
-    }
-}
-
-impl<'de> Deserialize<'de> for Number {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        // A binary format may not say what it holds, and has no need to.
-        if deserializer.is_human_readable() {
-            deserializer.deserialize_any(NumberVisitor)
-        } else {
-            deserializer.deserialize_f64(NumberVisitor)
-        }
-    }
-}
-
-struct NumberVisitor;
-
-impl Visitor<'_> for NumberVisitor {
-    type Value = Number;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(r#"a number, "inf" or "-inf""#)
-    }
-
-    fn visit_f64<E: de::Error>(self, value: f64) -> Result<Number, E> {
-        if value.is_nan() {
-            Err(E::invalid_value(Unexpected::Float(value), &self))
-        } else {
-            Ok(Number(value))
-        }
-    }
-
-    fn visit_i64<E: de::Error>(self, value: i64) -> Result<Number, E> {
-        Ok(Number(value as f64))
-    }
-
-    fn visit_u64<E: de::Error>(self, value: u64) -> Result<Number, E> {
-        Ok(Number(value as f64))
-    }
-
-    fn visit_str<E: de::Error>(self, text: &str) -> Result<Number, E> {
-        match text {
-            "inf" => Ok(Number(f64::INFINITY)),
-            "-inf" => Ok(Number(f64::NEG_INFINITY)),
-            _ => Err(E::invalid_value(Unexpected::Str(text), &self)),
-        }
-    }
-}
-
-/// The plain fields of a `T`.
-trait Record<T> {
-    fn of(value: &T) -> Self;
-
-    fn checked(self) -> Result<T>;
-}
-
-macro_rules! through_records {
-    ($($type:ty: $record:ty),* $(,)?) => {$(
-        impl Serialize for $type {
-            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                <$record>::of(self).serialize(serializer)
-            }
-        }
-
-        impl<'de> Deserialize<'de> for $type {
-            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                <$record>::deserialize(deserializer)?.checked().map_err(de::Error::custom)
-            }
-        }
-    )*};
-}
-
-through_records! {
+crate::through_records! {
     Mass: f64,
     Support: SupportRecord,
     Interval: IntervalRecord,
