@@ -26,12 +26,12 @@ fn required(package: &str) -> Vec<String> {
 
 #[test]
 fn the_core_is_light_and_knows_no_other_layer() {
-    assert_eq!(required("credint-core"), ["realfft", "smallvec", "thiserror", "xsf", "zmij"]);
+    assert_eq!(required("credint-core"), ["smallvec", "thiserror", "xsf", "zmij"]);
     assert!(dependencies("credint-core").iter().all(|(name, _)| !name.starts_with("credint")));
 }
 
 #[test]
 fn the_middle_layers_know_only_the_core() {
-    assert_eq!(required("credint-conjugate"), ["argmin", "credint-core", "nalgebra"]);
+    assert_eq!(required("credint-conjugate"), ["argmin", "credint-core"]);
     assert_eq!(required("credint-decide"), ["argmin", "credint-core"]);
 }

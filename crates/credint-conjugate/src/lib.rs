@@ -9,6 +9,7 @@ mod model;
 pub mod pooling;
 mod predictive;
 mod prior;
+#[cfg(feature = "regression")]
 pub mod regression;
 
 pub use blend::Blend;

@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use realfft::RealFftPlanner;
-
+use super::fft::all_lags;
 use super::lanes::lanes;
 
 /// Lags computed one by one before all of them are had from an FFT.
@@ -95,13 +94,12 @@ impl<'a> Split<'a> {
     pub fn ess(&self) -> Ess {
         let mut known = vec![self.spread.within];
         let mut autocovariance = |lag: usize| {
-            if lag == known.len() && lag <= DIRECT_LAGS {
-                known.push(lagged(self.series, self.halves, lag));
-            } else if lag >= known.len() {
-                known = all_lags(
-                    self.halves.iter().map(|half| self.series[half.clone()].to_vec()),
-                    self.spread.length,
-                );
+            if lag == known.len() {
+                let halves = self.halves.iter().map(|half| self.series[half.clone()].to_vec());
+                match (lag > DIRECT_LAGS).then(|| all_lags(halves, self.spread.length)).flatten() {
+                    Some(all) => known = all,
+                    None => known.push(lagged(self.series, self.halves, lag)),
+                }
             }
             known[lag]
         };
@@ -130,28 +128,6 @@ fn lagged(series: &[f64], halves: &[Range<usize>], lag: usize) -> f64 {
     halves.iter().map(product).sum::<f64>() / (halves.len() * halves[0].len()) as f64
 }
 
-/// The mean autocovariance of centred half-chains at every lag.
-fn all_lags(halves: impl Iterator<Item = Vec<f64>>, length: usize) -> Vec<f64> {
-    let size = (2 * length).next_power_of_two();
-    let mut planner = RealFftPlanner::<f64>::new();
-    let (forward, inverse) = (planner.plan_fft_forward(size), planner.plan_fft_inverse(size));
-    let mut spectrum = forward.make_output_vec();
-    let mut power = forward.make_output_vec();
-    let mut count = 0;
-    // The transforms fail only on buffers of the wrong length, and these come from the plans.
-    for mut half in halves {
-        half.resize(size, 0.0);
-        let _ = forward.process(&mut half, &mut spectrum);
-        for (power, term) in power.iter_mut().zip(&spectrum) {
-            power.re += term.norm_sqr();
-        }
-        count += 1;
-    }
-    let mut sums = inverse.make_output_vec();
-    let _ = inverse.process(&mut power, &mut sums);
-    sums[..length].iter().map(|sum| sum / (size * length * count) as f64).collect()
-}
-
 /// The effective sample size of the series that is 1 at the `chosen` positions and 0 elsewhere.
 pub(super) fn indicator_ess(chosen: &[u32], total: usize, halves: &[Range<usize>]) -> Option<f64> {
     let mut all = vec![0u64; total / 64 + 2];
@@ -162,16 +138,18 @@ pub(super) fn indicator_ess(chosen: &[u32], total: usize, halves: &[Range<usize>
     let mut parts: Vec<Bits> = halves.iter().map(|half| Bits::new(&all, half)).collect();
     let means: Vec<f64> = parts.iter().map(|part| part.mean).collect();
     let within = means.iter().map(|mean| mean * (1.0 - mean)).sum::<f64>() / means.len() as f64;
-    let mut by_fft = Vec::new();
+    let mut by_fft = None;
     Spread::new(length, &means, within).ess(|lag| {
-        if lag <= DIRECT_BIT_LAGS {
-            let sum: f64 = parts.iter_mut().map(|part| part.next_lag(lag, length)).sum();
-            return sum / (length * parts.len()) as f64;
-        }
-        if by_fft.is_empty() {
+        if lag > DIRECT_BIT_LAGS && by_fft.is_none() {
             by_fft = all_lags(parts.iter().map(|part| part.centred(length)), length);
         }
-        by_fft[lag]
+        match &by_fft {
+            Some(all) => all[lag],
+            None => {
+                parts.iter_mut().map(|part| part.next_lag(lag, length)).sum::<f64>()
+                    / (length * parts.len()) as f64
+            }
+        }
     })
 }
 

@@ -6,6 +6,7 @@ mod circle;
 mod diagnostics;
 mod end_errors;
 mod ess;
+mod fft;
 mod lanes;
 mod modes;
 mod ragged;
