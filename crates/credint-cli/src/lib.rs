@@ -1,32 +1,21 @@
 //! The `credint` command as a function, for its binary, its tests and the docs generator.
 //!
-//! Data flows one way: arguments → a source → named posteriors → questions → a report → a renderer.
+//! It turns flags into a request for the crate `credint`, and hands the report to `credint-io`.
 
 mod args;
-mod batch;
-mod column;
-mod error;
-mod input;
-mod parallel;
-mod pipeline;
-mod plot;
-mod posterior;
+mod console;
 mod progress;
-mod question;
-mod render;
-mod report;
-mod source;
-mod syntax;
-mod warning;
 
 use std::ffi::OsString;
 use std::io::Write;
+use std::sync::Arc;
 
 use clap::{CommandFactory, Parser};
+use credint::text::plain_lines;
+use credint::{Exec, Result};
 
 use crate::args::{Arguments, Command};
-use crate::error::{Error, Result};
-use crate::pipeline::{Console, answer};
+use crate::console::{Console, Status};
 
 /// Runs the command line `arguments`, whose first is the program's name, and returns the exit status.
 ///
@@ -36,34 +25,31 @@ pub fn run<T: Into<OsString> + Clone>(
     out: &mut (dyn Write + Send),
     errors: &mut dyn Write,
 ) -> u8 {
+    let mut console = Console { out, errors };
     let outcome = match Arguments::try_parse_from(arguments) {
-        Ok(arguments) => dispatch(arguments.command, &mut Console { out, errors }),
+        Ok(arguments) => dispatch(arguments.command, &mut console),
         Err(usage) if usage.use_stderr() => {
-            let _ = write!(errors, "{}", render::plain(&usage.render().to_string(), true));
-            return 2;
+            let _ = write!(console.errors, "{}", plain_lines(&usage.render().to_string()));
+            Ok(Status::BadInput)
         }
-        Err(help) => write!(out, "{}", help.render()).map(|()| 0).map_err(Error::writing),
+        Err(help) => console.print(help.render().to_string()),
     };
-    match outcome.and_then(|status| out.flush().map(|()| status).map_err(Error::writing)) {
-        Ok(status) => status,
-        Err(error) => error.report(errors),
-    }
+    outcome.unwrap_or_else(|error| console.report(&error)) as u8
 }
 
-fn dispatch(command: Command, console: &mut Console<'_>) -> Result<u8> {
+fn dispatch(command: Command, console: &mut Console<'_>) -> Result<Status> {
+    let exec = &Exec::default().with_progress(Arc::new(progress::Bars));
     match command {
-        Command::Summary(summary) => answer(&summary.ask, |_| source::summary(&summary), console),
-        Command::Update(update) => {
-            answer(&update.ask, |questions| source::update(&update, questions), console)
-        }
-        Command::Draws(draws) => answer(&draws.ask, |questions| source::draws(&draws, questions), console),
-        Command::Regress(regress) => answer(&regress.ask, |_| source::regress(&regress), console),
-        Command::Prior(prior) => answer(&prior.ask, |_| source::prior(&prior), console),
-        Command::Coverage(coverage) => pipeline::coverage(&coverage, console),
+        Command::Summary(summary) => console.answer(&summary.ask, || summary.request(), exec),
+        Command::Update(update) => console.answer(&update.ask, || update.request(exec), exec),
+        Command::Draws(draws) => console.answer(&draws.ask, || draws.request(), exec),
+        Command::Regress(regress) => console.answer(&regress.ask, || regress.request(exec), exec),
+        Command::Prior(prior) => console.answer(&prior.ask, || prior.request(), exec),
+        Command::Coverage(coverage) => console.coverage(&coverage, exec),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "credint", &mut script);
-            console.out.write_all(&script).map(|()| 0).map_err(Error::writing)
+            console.print(script)
         }
     }
 }

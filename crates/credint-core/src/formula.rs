@@ -43,7 +43,7 @@ pub enum Formula {
 
 /// A family's parameters, which read as a slice.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Parameters(SmallVec<[f64; 3]>);
+pub struct Parameters(SmallVec<f64, 3>);
 
 impl std::ops::Deref for Parameters {
     type Target = [f64];

@@ -11,7 +11,7 @@ macro_rules! list {
     ($(#[$doc:meta])* $list:ident, $iterator:ident, [$item:ty; $inline:literal]) => {
         $(#[$doc])*
         #[derive(Clone, PartialEq, Default)]
-        pub struct $list(pub(crate) SmallVec<[$item; $inline]>);
+        pub struct $list(pub(crate) SmallVec<$item, $inline>);
 
         impl $list {
             /// The items, in order.
@@ -71,7 +71,7 @@ macro_rules! list {
 
         #[doc = concat!("Moves the items out of a [`", stringify!($list), "`].")]
         #[derive(Debug, Clone)]
-        pub struct $iterator(smallvec::IntoIter<[$item; $inline]>);
+        pub struct $iterator(smallvec::IntoIter<$item, $inline>);
 
         impl Iterator for $iterator {
             type Item = $item;

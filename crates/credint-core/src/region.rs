@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use crate::formula::ALL_DIGITS;
 use crate::{Brief, Error, Result, check};
@@ -90,7 +90,7 @@ pub struct Piece {
 /// ```
 #[derive(Debug, Clone, PartialEq)]
 pub struct Region {
-    pieces: SmallVec<[Piece; 1]>,
+    pieces: SmallVec<Piece, 1>,
     mass: f64,
     unique: bool,
 }
@@ -98,12 +98,12 @@ pub struct Region {
 impl Region {
     /// A region of one piece that holds `mass`.
     pub fn single(interval: Interval, mass: f64) -> Self {
-        Self { pieces: smallvec![Piece { interval, mass }], mass, unique: true }
+        Self { pieces: [Piece { interval, mass }].into(), mass, unique: true }
     }
 
     /// From pieces in any order. A lone piece is given the whole mass, and to have none is a solver's failure.
     pub(crate) fn new(pieces: impl IntoIterator<Item = Piece>, mass: f64, unique: bool) -> Result<Self> {
-        let mut pieces: SmallVec<[Piece; 1]> = pieces.into_iter().collect();
+        let mut pieces: SmallVec<Piece, 1> = pieces.into_iter().collect();
         pieces.sort_by(|a, b| a.interval.lower.total_cmp(&b.interval.lower));
         match pieces.as_mut_slice() {
             [] => return Err(Error::Accuracy("the highest-density region")),

@@ -41,7 +41,7 @@ pub struct Modes {
 impl Modes {
     /// A single peak.
     pub fn one(mode: f64) -> Self {
-        Self { highest: Some(mode), all: ModeList(SmallVec::from_buf_and_len([mode; 2], 1)) }
+        Self { highest: Some(mode), all: ModeList(SmallVec::from([mode])) }
     }
 }
 

@@ -122,7 +122,7 @@ fn simulated_draws_split_at_a_shallow_valley() {
 #[test]
 fn angles_keep_their_arcs_among_other_events_and_in_degrees() {
     // Evenly from 2.905 to 3.395, which wraps at π.
-    let angles = (0..50).map(|i| credint_core::draws::shorter_way(2.905 + 0.01 * f64::from(i * 7 % 50)));
+    let angles = (0..50).map(|i| credint::core::draws::shorter_way(2.905 + 0.01 * f64::from(i * 7 % 50)));
     let lines: Vec<String> = angles.map(|angle| format!("{angle},0.5")).collect();
     let folder = crate::Folder::new();
     let file = folder.file("angles.csv", format!("th,e\n{}\n", lines.join("\n")));

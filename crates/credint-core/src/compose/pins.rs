@@ -29,9 +29,9 @@ impl Pin {
 #[derive(Debug, Clone)]
 pub(super) struct Pins {
     /// At least one, ascending in what is reported.
-    pins: SmallVec<[Pin; 2]>,
+    pins: SmallVec<Pin, 2>,
     /// The map's slope before each pin, and after the last.
-    slopes: SmallVec<[Position; 3]>,
+    slopes: SmallVec<Position, 3>,
 }
 
 /// An exact value, measured from the nearest pin so that no digit of that distance is lost.
@@ -53,7 +53,7 @@ impl Pinned {
 impl Pins {
     /// The map through the finite `edges`, with this `slope` beyond them. With none, it goes through `otherwise`.
     pub fn new(edges: impl IntoIterator<Item = Pin>, slope: Position, otherwise: Pin) -> Self {
-        let mut pins: SmallVec<[Pin; 2]> = edges.into_iter().filter(|pin| pin.reported.is_finite()).collect();
+        let mut pins: SmallVec<Pin, 2> = edges.into_iter().filter(|pin| pin.reported.is_finite()).collect();
         pins.sort_by(|a, b| a.reported.total_cmp(&b.reported));
         pins.dedup_by_key(|pin| pin.reported);
         if pins.is_empty() {

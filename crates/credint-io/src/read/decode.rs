@@ -1,0 +1,176 @@
+//! From a block of text to typed columns.
+
+use std::sync::Arc;
+
+use credint::frame::{Chunk, Columns, Labels, Schema};
+use credint::text::excerpt;
+use credint::{Error, ErrorKind, Result, refuse};
+use indexmap::IndexSet;
+use smallvec::SmallVec;
+use unicode_normalization::UnicodeNormalization;
+
+use super::number::{self, Fault, Style};
+use super::options::{DECIMAL, ENCODING};
+use super::records::{Block, Dialect, Record};
+use super::split::{Separator, count_lines};
+
+/// Reads the wanted fields of any block of one table.
+pub(super) struct Decoder {
+    pub schema: Schema,
+    pub dialect: Dialect,
+    /// Each with the field that it is read from.
+    pub numbers: Vec<(usize, Style)>,
+    pub labels: Vec<usize>,
+}
+
+pub(super) struct TextChunk {
+    pub block: Block,
+    pub decoder: Arc<Decoder>,
+}
+
+impl Chunk for TextChunk {
+    fn count_rows(&self) -> usize {
+        self.block.records(self.decoder.dialect, &self.decoder.schema).count()
+    }
+
+    fn decode(self: Box<Self>) -> Result<Columns> {
+        self.decoder.decode(&self.block)
+    }
+}
+
+/// A column of labels as it is read.
+#[derive(Default)]
+struct Dictionary {
+    cells: IndexSet<SmallVec<u8, 16>, foldhash::fast::RandomState>,
+    labels: Labels,
+}
+
+impl Decoder {
+    pub fn decode(&self, block: &Block) -> Result<Columns> {
+        let most_rows = count_lines(&block.text) as usize + 1;
+        // A block of blank lines would otherwise reserve room for rows that it does not have.
+        let mut values = Vec::with_capacity((most_rows * self.numbers.len()).min(block.text.len()));
+        if let Some(rows) = self.read_bare_numbers(&block.text, &mut values) {
+            let mut columns = Columns::new((block.first_line..).take(rows).collect());
+            columns.push_rows(self.numbers.len(), &values);
+            return Ok(columns);
+        }
+        values.clear();
+        let mut lines = Vec::with_capacity(most_rows);
+        let mut dictionaries: Vec<Dictionary> = self.labels.iter().map(|_| Dictionary::default()).collect();
+        let mut records = block.records(self.dialect, &self.schema);
+        while let Some(record) = records.next()? {
+            lines.push(record.line);
+            for &(field, style) in &self.numbers {
+                let value = number::read(record.cell(field), style);
+                values.push(value.map_err(|fault| self.bad_cell(&record, field, fault))?);
+            }
+            for (&field, dictionary) in self.labels.iter().zip(&mut dictionaries) {
+                let code = self.code_of(record.cell(field), dictionary)?;
+                dictionary.labels.push(code);
+            }
+        }
+        let mut columns = Columns::new(lines);
+        columns.push_rows(self.numbers.len(), &values);
+        for dictionary in dictionaries {
+            columns.push_labels(dictionary.labels);
+        }
+        Ok(columns)
+    }
+
+    /// Appends the wanted numbers of each row without first splitting it, and returns the number of rows.
+    ///
+    /// Declines unless every cell is a bare number, as in most of a sampler's output, and most columns are wanted.
+    fn read_bare_numbers(&self, mut text: &[u8], values: &mut Vec<f64>) -> Option<usize> {
+        let Dialect { separator: Separator::Byte(separator), width, .. } = self.dialect else { return None };
+        let has_points = self.numbers.iter().all(|(_, style)| style.point_is_decimal());
+        if !(has_points && self.labels.is_empty() && 2 * self.numbers.len() > width) {
+            return None;
+        }
+        let mut row = vec![0.0; width];
+        let mut rows = 0;
+        while !text.is_empty() {
+            for (i, cell) in row.iter_mut().enumerate() {
+                let (value, length) = fast_float2::parse_partial(text).ok()?;
+                *cell = value;
+                text = text[length..].strip_prefix(&[if i + 1 == width { b'\n' } else { separator }])?;
+            }
+            values.extend(self.numbers.iter().map(|&(field, _)| row[field]));
+            rows += 1;
+        }
+        Some(rows)
+    }
+
+    /// Only an empty label is missing: NA may be North America.
+    #[inline]
+    fn code_of(&self, cell: &[u8], dictionary: &mut Dictionary) -> Result<Option<usize>> {
+        if cell.is_empty() {
+            return Ok(None);
+        } else if let Some(code) = dictionary.cells.get_index_of(cell) {
+            return Ok(Some(code));
+        }
+        dictionary.cells.insert(cell.into());
+        let text = String::from_utf8_lossy(cell);
+        if cell.is_ascii() {
+            return Ok(Some(dictionary.labels.list(&text)));
+        } else if text.contains(char::REPLACEMENT_CHARACTER) {
+            // Bytes that were lost in decoding could merge two groups.
+            refuse!(
+                Data,
+                "{}: the label `{}` is not in the encoding that the file starts in; give {ENCODING}, such as windows-1252",
+                self.schema.name,
+                excerpt(&text)
+            );
+        }
+        // An accented letter can be stored in two ways.
+        Ok(Some(dictionary.labels.list(&text.trim().nfc().collect::<String>())))
+    }
+
+    #[cold]
+    fn bad_cell(&self, record: &Record<'_>, field: usize, fault: Fault) -> Error {
+        let what = match fault {
+            Fault::NotANumber => "is not a number".into(),
+            Fault::Ambiguous => {
+                format!(
+                    "could have a decimal mark or a separator of thousands; give {DECIMAL} point or {DECIMAL} comma"
+                )
+            }
+            Fault::OtherMark => {
+                format!("has a different decimal mark from the other cells, or from {DECIMAL}")
+            }
+        };
+        let text = excerpt(&String::from_utf8_lossy(record.cell(field)));
+        Error::new(ErrorKind::Data, format!("`{text}` {what}"))
+            .within(self.schema.place_of_cells(record.line, [field]))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use credint::frame::RowUnit;
+
+    use super::*;
+    use crate::read::options::DecimalMark;
+
+    #[test]
+    fn bare_numbers_are_read_at_once_and_anything_else_is_declined() {
+        let fields = ["a", "b", "c"].map(String::from).into();
+        let decoder = Decoder {
+            schema: Schema { name: "t".into(), fields, row_unit: RowUnit::Line, warnings: Vec::new() },
+            dialect: Dialect {
+                separator: Separator::Byte(b','),
+                width: 3,
+                is_ragged: false,
+                has_comments: true,
+            },
+            numbers: [2, 0].map(|field| (field, Style::Known(DecimalMark::Point))).into(),
+            labels: Vec::new(),
+        };
+        let mut values = Vec::new();
+        assert_eq!(decoder.read_bare_numbers(b"1,2,3.5\n-4e1,5,6\n", &mut values), Some(2));
+        assert_eq!(values, [3.5, 1.0, 6.0, -40.0]);
+        for text in ["1,2\n", "1,2,3,4\n", "1,,3\n", "1,2,3%\n", "# 1\n", "1,2,3"] {
+            assert_eq!(decoder.read_bare_numbers(text.as_bytes(), &mut values), None, "{text}");
+        }
+    }
+}

@@ -1,0 +1,175 @@
+//! The answers about one posterior as labelled text, for a list or for a row of a table.
+
+use credint::core::draws::Diagnostics;
+use credint::core::plumbing::Brief;
+use credint::core::{Interval, Intervals};
+use credint::report::Sampling;
+use credint::text::plain;
+use credint::{Mass, Method, Report, Row};
+
+use super::number::{Digits, percent};
+
+pub(super) const ABSENT: &str = "-";
+/// An interval's ends get the same decimals, unless one is known this many times better.
+const FAR_BETTER_KNOWN: f64 = 8.0;
+
+type Read<'a> = Box<dyn Fn(&Row) -> Option<String> + Sync + 'a>;
+
+pub(super) struct Field<'a> {
+    pub label: String,
+    read: Read<'a>,
+}
+
+impl Field<'_> {
+    pub fn text(&self, row: &Row) -> String {
+        (self.read)(row).unwrap_or_else(|| ABSENT.into())
+    }
+}
+
+/// The fields that some row of a report has.
+pub(super) struct Fields<'a> {
+    pub all: Vec<Field<'a>>,
+    report: &'a Report,
+    fixed: Option<usize>,
+    /// A list for one posterior has room for more than a table.
+    is_list: bool,
+}
+
+/// The rounding of values on a posterior's own scale.
+fn digits(row: &Row, fixed: Option<usize>) -> Digits {
+    let intervals = row.summary().into_iter().flat_map(|summary| &summary.intervals);
+    Digits {
+        fixed,
+        width: intervals.map(|each| each.equal_tailed.width()).fold(f64::INFINITY, f64::min),
+        error: row.sampling().and_then(Sampling::rounding),
+        is_discrete: !row.is_continuous(),
+    }
+}
+
+/// An interval's ends, each to the digits that it supports.
+fn ends(interval: Interval, digits: Digits, errors: Option<&[Option<f64>; 2]>) -> [String; 2] {
+    let [lower, upper] =
+        errors.copied().unwrap_or_default().map(|error| error.filter(|error| error.is_normal()));
+    let alike = lower.zip(upper).filter(|(a, b)| a.max(*b) < FAR_BETTER_KNOWN * a.min(*b));
+    let shared = alike.map(|(a, b)| a.min(b));
+    let digits = Digits { width: digits.width.min(interval.width()), ..digits };
+    [(interval.lower(), lower), (interval.upper(), upper)]
+        .map(|(end, error)| digits.with_error(shared.or(error)).of(end))
+}
+
+/// The ends of each piece of the HPD at the mass numbered `index`.
+pub(super) fn hpd_ends(row: &Row, index: usize, fixed: Option<usize>) -> Vec<[String; 2]> {
+    let pieces = intervals(row, index).into_iter().flat_map(|intervals| intervals.hpd.pieces());
+    let errors = |piece: usize| row.sampling()?.errors[index].hpd.get(piece);
+    pieces.enumerate().map(|(i, piece)| ends(piece.interval, digits(row, fixed), errors(i))).collect()
+}
+
+fn bracketed([lower, upper]: &[String; 2]) -> String {
+    ["[", lower, ", ", upper, "]"].concat()
+}
+
+fn intervals(row: &Row, index: usize) -> Option<&Intervals> {
+    Some(&row.summary()?.intervals[index])
+}
+
+fn joined(items: impl Iterator<Item = String>, separator: &str) -> String {
+    items.collect::<Vec<_>>().join(separator)
+}
+
+impl<'a> Fields<'a> {
+    pub fn new(report: &'a Report, fixed: Option<usize>) -> Self {
+        Self { all: Vec::new(), report, fixed, is_list: report.rows.len() == 1 }
+    }
+
+    pub fn add(&mut self, label: impl AsRef<str>, read: impl Fn(&Row) -> Option<String> + Sync + 'a) {
+        if self.report.rows.iter().any(|row| read(row).is_some()) {
+            self.all.push(Field { label: plain(label.as_ref()).into(), read: Box::new(read) });
+        }
+    }
+
+    fn either<'t>(&self, in_list: &'t str, in_table: &'t str) -> &'t str {
+        if self.is_list { in_list } else { in_table }
+    }
+
+    pub fn add_answers(&mut self) {
+        self.add_estimates();
+        for (index, &mass) in self.report.masses.iter().enumerate() {
+            self.add_intervals(index, mass);
+        }
+        let fixed = self.fixed;
+        for column in self.report.sections.iter().flat_map(|section| &section.columns) {
+            if let Some(label) = &column.label {
+                let label = self.either(&label.in_list, &label.in_table);
+                self.add(label, move |row| Some(digits(row, fixed).of_cell(column.cell(row)?)));
+            }
+        }
+        self.add_diagnostics();
+    }
+
+    fn add_estimates(&mut self) {
+        let fixed = self.fixed;
+        let of_mean = move |row: &Row| {
+            digits(row, fixed).with_error(row.sampling().and_then(|each| each.diagnostics.mcse_mean))
+        };
+        let of_mode = move |row: &Row| {
+            digits(row, fixed).with_error(row.sampling().and_then(Sampling::rounding_of_mode))
+        };
+        let no_moment = self.either("does not exist", ABSENT);
+        let no_mode = self.either("none is highest", ABSENT);
+        self.add("mean", move |row| {
+            Some(row.summary()?.mean.map_or(no_moment.into(), |mean| of_mean(row).of(mean)))
+        });
+        self.add("sd", move |row| {
+            Some(row.summary()?.sd.map_or(no_moment.into(), |sd| of_mean(row).unplaced().of(sd)))
+        });
+        self.add("median", move |row| Some(digits(row, fixed).of(row.summary()?.median)));
+        self.add("mode", move |row| Some(row.mode().map_or(no_mode.into(), |mode| of_mode(row).of(mode))));
+        if self.is_list {
+            self.add("local modes", move |row| {
+                let modes = &row.summary()?.modes.all;
+                (modes.len() > 1).then(|| joined(modes.iter().map(|&mode| of_mode(row).of(mode)), ", "))
+            });
+        }
+    }
+
+    fn add_intervals(&mut self, index: usize, mass: Mass) {
+        let Self { fixed, is_list, .. } = *self;
+        self.add(format!("{} equal-tailed", percent(mass)), move |row| {
+            let errors = row.sampling().map(|sampling| &sampling.errors[index].equal_tailed);
+            Some(bracketed(&ends(intervals(row, index)?.equal_tailed, digits(row, fixed), errors)))
+        });
+        self.add(format!("{} HPD", percent(mass)), move |row| {
+            intervals(row, index).map(|_| joined(hpd_ends(row, index, fixed).iter().map(bracketed), " ∪ "))
+        });
+        self.add(self.either("  which holds", "HPD holds"), move |row| {
+            let hpd = &intervals(row, index)?.hpd;
+            let share = |mass: f64| format!("{:.4}%", Brief(100.0 * mass));
+            let is_count = !row.is_continuous() && row.method().is_exact();
+            if is_list && hpd.pieces().len() > 1 {
+                Some(joined(hpd.pieces().iter().map(|piece| share(piece.mass)), " + "))
+            } else {
+                is_count.then(|| share(hpd.mass()))
+            }
+        });
+        if is_list {
+            self.add("  its ends' MCSE", move |row| {
+                let errors: Vec<f64> =
+                    row.sampling()?.errors[index].hpd.iter().flatten().copied().collect::<Option<_>>()?;
+                (!errors.is_empty())
+                    .then(|| joined(errors.into_iter().map(|error| format!("{:.2}", Brief(error))), ", "))
+            });
+        }
+    }
+
+    fn add_diagnostics(&mut self) {
+        fn of_chains(row: &Row) -> Option<Diagnostics> {
+            Some(row.sampling().filter(|_| row.method() == Method::Draws)?.diagnostics)
+        }
+        self.add(self.either("MCSE of the mean", "MCSE"), |row| {
+            Some(format!("{:.2}", Brief(row.sampling()?.diagnostics.mcse_mean?)))
+        });
+        self.add("R-hat", |row| Some(format!("{:.3}", of_chains(row)?.rhat?)));
+        self.add("bulk ESS", |row| Some(format!("{:.0}", of_chains(row)?.ess_bulk?)));
+        self.add("tail ESS", |row| Some(format!("{:.0}", of_chains(row)?.ess_tail?)));
+    }
+}

@@ -1,0 +1,155 @@
+//! A number from each row: one cell, or an expression over several.
+
+use std::borrow::Cow;
+
+use super::columns::{Columns, Labels};
+use super::scan::{Quantity, Wanted};
+use super::schema::Schema;
+use super::words;
+use crate::error::{Result, Within};
+use crate::grammar::lists::number;
+use crate::grammar::operator::Operator;
+use crate::grammar::parser::{Node, Syntax, Tree};
+use crate::grammar::term::Term;
+use crate::refuse;
+
+/// The names that a setting's text could be asking for: the whole of it, and each name in it as an expression.
+pub(crate) fn names_in(text: &str) -> Vec<String> {
+    let mut names = vec![text.trim().to_string()];
+    if let Ok(syntax) = Syntax::parse(text) {
+        names.extend(syntax.root.names().into_iter().filter(|&name| name != text.trim()).map(String::from));
+    }
+    names
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Expression {
+    operands: Vec<Operand>,
+    /// Its variables are positions in `operands`.
+    term: Term,
+}
+
+#[derive(Debug, Clone)]
+struct Operand {
+    field: usize,
+    /// Its position among the wanted numbers, or with `equals` among the wanted labels.
+    column: usize,
+    /// If set, the number is whether the cell is this text.
+    equals: Option<String>,
+}
+
+impl Operand {
+    fn values<'a>(&self, columns: &'a Columns) -> Cow<'a, [f64]> {
+        match &self.equals {
+            None => columns.numbers(self.column).into(),
+            Some(text) => indicator(columns.labels(self.column), text, columns.rows()).into(),
+        }
+    }
+}
+
+/// 1 where a label is `text` and 0 where it is another, unless that stands for a missing cell.
+fn indicator(labels: &Labels, text: &str, rows: usize) -> Vec<f64> {
+    let of_code = |code| match labels.text(code) {
+        label if label == text => 1.0,
+        label if words::is_missing(label.as_bytes()) => f64::NAN,
+        _ => 0.0,
+    };
+    let by_code: Vec<f64> = (0..labels.listed()).map(of_code).collect();
+    let of_empty = if text.is_empty() { 1.0 } else { f64::NAN };
+    (0..rows).map(|row| labels.code(row).map_or(of_empty, |code| by_code[code])).collect()
+}
+
+/// Whether a tree only adds and subtracts, so that a count is made of counts.
+fn is_sum(tree: &Tree) -> bool {
+    match &tree.node {
+        Node::Binary(Operator::Add | Operator::Subtract, left, right) => is_sum(right) && is_sum(left),
+        Node::Negate(inner) => is_sum(inner),
+        Node::Name(_) | Node::Quoted(_) | Node::Number(_) => true,
+        _ => false,
+    }
+}
+
+impl Expression {
+    pub fn constant(value: f64) -> Self {
+        Self { operands: Vec::new(), term: Term::Constant(value) }
+    }
+
+    pub fn of_field(field: usize, quantity: Quantity, wanted: &mut Wanted) -> Self {
+        let operand = Operand { field, column: wanted.number(field, quantity), equals: None };
+        Self { operands: vec![operand], term: Term::Variable(0) }
+    }
+
+    /// The field that `text` names, or else `text` as an expression over fields. Adds what it reads to `wanted`.
+    pub fn new(schema: &Schema, text: &str, quantity: Quantity, wanted: &mut Wanted) -> Result<Self> {
+        let unknown = match schema.field(text) {
+            Ok(field) => return Ok(Self::of_field(field, quantity, wanted)),
+            Err(unknown) => unknown,
+        };
+        let looks_like_arithmetic = text.contains(['(', '<', '>', '=', '*', '+']);
+        let syntax = match Syntax::parse(text) {
+            Ok(syntax) if !matches!(syntax.root.node, Node::Name(_)) => syntax,
+            Err(error) if looks_like_arithmetic => return Err(error),
+            _ => return Err(unknown),
+        };
+        let quantity = if is_sum(&syntax.root) { quantity } else { Quantity::Real };
+        let mut operands = Vec::new();
+        let term = syntax.term(&syntax.root, &mut |name, equals| {
+            let field = schema.find(name)?;
+            let column = if equals.is_some() { wanted.label(field) } else { wanted.number(field, quantity) };
+            operands.push(Operand { field, column, equals: equals.map(String::from) });
+            Ok(Term::Variable(operands.len() - 1))
+        });
+        Ok(Self { term: term.within(&schema.name)?, operands })
+    }
+
+    /// The fields that it reads.
+    pub fn fields(&self) -> impl Iterator<Item = usize> {
+        self.operands.iter().map(|operand| operand.field)
+    }
+
+    /// Whether its values are true and false.
+    pub fn is_logical(&self) -> bool {
+        matches!(self.term, Term::Binary(operator, ..) if operator.is_logical())
+    }
+
+    /// Its position among the wanted numbers, if it is just one of them.
+    pub fn plain_column(&self) -> Option<usize> {
+        if let Term::Variable(index) = self.term { Some(self.operands[index].column) } else { None }
+    }
+
+    /// Its value in each row, which is NaN where a cell is missing.
+    pub fn values<'a>(&self, columns: &'a Columns, schema: &Schema) -> Result<Cow<'a, [f64]>> {
+        if let Some(column) = self.plain_column() {
+            return Ok(columns.numbers(column).into());
+        } else if let Term::Constant(value) = self.term {
+            return Ok(vec![value; columns.rows()].into());
+        }
+        let operands: Vec<Cow<'_, [f64]>> =
+            self.operands.iter().map(|operand| operand.values(columns)).collect();
+        let value = |row: usize| {
+            if operands.iter().any(|values| values[row].is_nan()) {
+                return Ok(f64::NAN);
+            }
+            let value = self.term.evaluate(&|index| operands[index][row]);
+            if !value.is_finite() {
+                let place = schema.place_of_cells(columns.row_numbers()[row], self.fields().take(1));
+                refuse!(Data, "{place}: `{}` leaves the expression undefined or infinite", operands[0][row]);
+            }
+            Ok(value)
+        };
+        (0..columns.rows()).map(value).collect()
+    }
+
+    /// Its value where the fields have these texts, for a prediction.
+    pub fn at<'a>(&self, text_of: impl Fn(usize) -> Result<&'a str>) -> Result<f64> {
+        let value = |operand: &Operand| {
+            let text = text_of(operand.field)?;
+            match &operand.equals {
+                Some(equals) => Ok(f64::from(equals == text)),
+                None => words::outcome(text.as_bytes()).map_or_else(|| number(text), Ok),
+            }
+        };
+        let values: Vec<f64> = self.operands.iter().map(value).collect::<Result<_>>()?;
+        Ok(self.term.evaluate(&|index| values[index]))
+    }
+}

@@ -1,0 +1,19 @@
+//! The one way in for tables: typed columns, a chunk at a time.
+//!
+//! A [`Table`] holds columns in memory, and `credint-io` opens files. To feed credint from anywhere else, implement
+//! [`Frame`].
+
+mod columns;
+pub(crate) mod expression;
+mod gathered;
+mod scan;
+mod schema;
+mod table;
+pub mod words;
+
+pub use columns::{Columns, Labels};
+pub use gathered::{Gathered, Levels};
+pub use scan::{Chunk, Frame, Quantity, Scan, Wanted};
+pub(crate) use schema::Skipped;
+pub use schema::{RowUnit, Schema};
+pub use table::Table;

@@ -1,0 +1,79 @@
+//! What a source of rows must do.
+
+use super::columns::Columns;
+use super::schema::Schema;
+use crate::error::Result;
+
+/// A table that can be read once, from top to bottom.
+pub trait Frame: Send {
+    /// Its name and its fields.
+    fn schema(&self) -> &Schema;
+
+    /// Whether the field at this position holds words rather than numbers.
+    fn holds_text(&self, field: usize) -> bool;
+
+    /// Starts to read the `wanted` fields. No other field may make that fail.
+    fn scan(self: Box<Self>, wanted: &Wanted) -> Result<Scan>;
+}
+
+impl std::fmt::Debug for dyn Frame {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.schema().fmt(f)
+    }
+}
+
+/// A frame's rows, in order.
+pub struct Scan {
+    /// Each holds a few thousand rows, or fewer.
+    pub chunks: Box<dyn Iterator<Item = Result<Box<dyn Chunk>>> + Send>,
+    /// A guess at the rows in all, by which memory is reserved.
+    pub expected_rows: Option<usize>,
+}
+
+/// Consecutive rows that have not been decoded yet, so that any thread can do that.
+pub trait Chunk: Send {
+    /// The number of rows that it decodes to. This is asked only where rows are numbered as they stream.
+    fn count_rows(&self) -> usize;
+
+    /// The wanted fields, in the order asked.
+    fn decode(self: Box<Self>) -> Result<Columns>;
+}
+
+/// The fields to read, by position, and how each is read. One field may be wanted in several ways.
+#[derive(Debug, Clone, Default)]
+pub struct Wanted {
+    /// Those that are read as numbers.
+    pub numbers: Vec<(usize, Quantity)>,
+    /// Those that are read as text.
+    pub labels: Vec<usize>,
+    /// The most rows that a chunk should have, where each leads to much work.
+    pub most_rows: Option<usize>,
+}
+
+/// What a column of numbers stands for, which can settle how text such as `1,200` is read.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Quantity {
+    /// Whole numbers.
+    Count,
+    /// Any numbers.
+    Real,
+}
+
+impl Wanted {
+    /// Asks for a field as numbers, and returns its position among them.
+    pub fn number(&mut self, field: usize, quantity: Quantity) -> usize {
+        position_in(&mut self.numbers, (field, quantity))
+    }
+
+    /// Asks for a field as text, and returns its position among the labels.
+    pub fn label(&mut self, field: usize) -> usize {
+        position_in(&mut self.labels, field)
+    }
+}
+
+fn position_in<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
+    list.iter().position(|known| *known == item).unwrap_or_else(|| {
+        list.push(item);
+        list.len() - 1
+    })
+}

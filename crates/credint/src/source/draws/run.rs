@@ -1,0 +1,90 @@
+//! A sampler's output, as columns.
+
+use std::fmt::Debug;
+
+use crate::error::Result;
+use crate::exec::Exec;
+use crate::refuse;
+use crate::text::excerpt;
+use crate::warning::Warning;
+
+/// Something that holds a sampler's output, such as its files, or a [`Run`] in memory.
+pub trait Output: Debug + Send {
+    /// Reads the variables whose names are `wanted`. It may give others too.
+    fn read(self: Box<Self>, wanted: &(dyn Fn(&str) -> bool + Sync), exec: &Exec) -> Result<Run>;
+}
+
+/// The draws of a run, chain after chain.
+#[derive(Debug, Clone, Default)]
+pub struct Run {
+    /// What wrote it, such as `CmdStan`.
+    pub format: &'static str,
+    /// Every variable that it has, whether or not it was read.
+    pub all_names: Vec<String>,
+    /// The variables that were read.
+    pub columns: Vec<(String, Vec<f64>)>,
+    /// The number of draws in each chain.
+    pub lengths: Vec<usize>,
+    /// The draws are not Markov chains, as with ADVI, Pathfinder or a Laplace approximation.
+    pub is_independent: bool,
+    /// 1 for each draw that diverged and 0 for the others, where the sampler says.
+    pub divergent: Option<Vec<f64>>,
+    /// What its reader left out.
+    pub warnings: Vec<Warning>,
+}
+
+impl Run {
+    /// Chains of these lengths, with no variables yet.
+    pub fn of_chains(lengths: impl Into<Vec<usize>>) -> Self {
+        Self { format: "memory", lengths: lengths.into(), ..Self::default() }
+    }
+
+    /// Adds a variable's draws, chain after chain.
+    pub fn with(mut self, name: impl Into<String>, draws: impl Into<Vec<f64>>) -> Self {
+        let name = name.into();
+        self.all_names.push(name.clone());
+        self.columns.push((name, draws.into()));
+        self
+    }
+
+    pub(super) fn total(&self) -> usize {
+        self.lengths.iter().sum()
+    }
+
+    pub(super) fn check_lengths(&self) -> Result<()> {
+        let columns = self.columns.iter().map(|(name, draws)| (name.as_str(), draws));
+        let mut columns = columns.chain(self.divergent.iter().map(|flags| ("divergent", flags)));
+        let total = self.total();
+        match columns.find(|(_, draws)| draws.len() != total) {
+            Some((name, draws)) => {
+                refuse!(Data, "`{}` has {} draws, but the chains hold {total}", excerpt(name), draws.len())
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// Keeps only these rows, in this order, as chains of these lengths.
+    ///
+    /// # Panics
+    /// If a row is past the end of a column.
+    pub fn select(&mut self, rows: &[usize], lengths: Vec<usize>) {
+        let is_ascending = rows.is_sorted_by(|a, b| a < b);
+        for values in self.columns.iter_mut().map(|(_, values)| values).chain(&mut self.divergent) {
+            if !is_ascending {
+                *values = rows.iter().map(|&row| values[row]).collect();
+            } else if rows.len() < values.len() {
+                for (to, &from) in rows.iter().enumerate() {
+                    values[to] = values[from];
+                }
+                values.truncate(rows.len());
+            }
+        }
+        self.lengths = lengths;
+    }
+}
+
+impl Output for Run {
+    fn read(self: Box<Self>, _: &(dyn Fn(&str) -> bool + Sync), _: &Exec) -> Result<Run> {
+        Ok(*self)
+    }
+}

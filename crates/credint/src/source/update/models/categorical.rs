@@ -1,0 +1,161 @@
+//! Shares of categories. Those are the rows' labels, or else a list of counts or of columns.
+
+use credint_conjugate::{CountModel, Counts, Dirichlet, Tally};
+use indexmap::{IndexMap, IndexSet};
+
+use crate::error::Result;
+use crate::frame::Quantity;
+use crate::grammar::mixture::JointFamily;
+use crate::prior::Prior;
+use crate::refuse;
+use crate::setting::EACH_ROW;
+use crate::source::opened::Opened;
+use crate::source::update::data::{Data, Number, fields_named};
+use crate::source::update::groups::{JOIN, Observed, Pooled};
+use crate::source::update::input::{COUNTS, VALUES};
+use crate::source::update::job::{Job, Words};
+use crate::source::update::model::Model;
+use crate::source::update::observe::Reading;
+use crate::source::update::several::Parameters;
+use crate::source::update::values::Values;
+use crate::text::{counted, excerpt};
+
+/// The most groups times categories.
+const MOST_SHARES: usize = 20_000_000;
+/// With more categories than this, a symmetric prior is not written out.
+const MOST_WRITTEN: usize = 12;
+
+impl Model {
+    /// Observations that each fall in one of several categories.
+    pub const CATEGORICAL: Self =
+        Self { name: "categorical", help: "The share of each category", inputs: &[COUNTS, VALUES], update };
+}
+
+const WORDS: Words<Tally> = Words {
+    model: "categorical",
+    parameter: "the share",
+    jeffreys: "1/sqrt of the shares' product",
+    prediction: |size| format!("each category's count in the next {size} observations"),
+    data: |tally| counted(tally.counts().iter().sum(), "observation", "observations"),
+};
+
+const CONJUGATE: JointFamily<Dirichlet> =
+    JointFamily { name: "dirichlet", parameters: &[], build: Dirichlet::new };
+
+struct Categories {
+    names: Vec<String>,
+    observed: Observed<Tally>,
+}
+
+fn update(mut job: Job<'_>) -> Result<Opened> {
+    let count_columns = job.data.given(COUNTS).map_or(Vec::new(), Values::items);
+    let Categories { names, observed } = if job.data.frame.is_none() {
+        from_lists(&job.data)?
+    } else if count_columns.len() > 1 && job.data.given(VALUES).is_none() {
+        from_columns(&mut job, &count_columns)?
+    } else {
+        from_labels(&mut job)?
+    };
+    // A written prior's parameters follow the categories, so their order must be seen, unless they are just numbered.
+    if job.priors.iter().any(|prior| matches!(prior, Prior::Written(_))) && names[0] != "1" {
+        job.about.state("Order", excerpt(&names.join(", ")));
+    }
+    let parameters = Parameters {
+        main: names.len(),
+        family: CONJUGATE,
+        jeffreys: Some(symmetric(0.5, names.len())?),
+        flat: Some(symmetric(1.0, names.len())?),
+        names,
+    };
+    job.with_parameters(&WORDS, observed, parameters)
+}
+
+/// The Dirichlet with one shape for every category, and its formula.
+fn symmetric(shape: f64, categories: usize) -> Result<(Dirichlet, String)> {
+    let shapes = if categories > MOST_WRITTEN {
+        format!("{shape} for each category")
+    } else {
+        vec![shape.to_string(); categories].join(", ")
+    };
+    Ok((Dirichlet::new(vec![shape; categories])?, format!("dirichlet({shapes})")))
+}
+
+fn from_lists(data: &Data) -> Result<Categories> {
+    let labels = data.given(VALUES).map(Values::items);
+    let counts = match &labels {
+        Some(labels) if data.given(COUNTS).is_none() => vec![1.0; labels.len()],
+        _ => data.count(COUNTS).list()?,
+    };
+    let labels = labels.unwrap_or_else(|| (1..=counts.len()).map(|number| number.to_string()).collect());
+    if labels.len() != counts.len() || labels.iter().any(String::is_empty) {
+        refuse!(Request, "{} must name each of the {} counts", VALUES.setting, counts.len());
+    }
+    let keyed = labels.into_iter().zip(Tally::new(counts)?.counts().iter().copied()).collect();
+    pivot(Pooled { keyed, within: Vec::new(), fact: None, warnings: Vec::new() }, |&count| count)
+}
+
+fn from_columns(job: &mut Job<'_>, columns: &[String]) -> Result<Categories> {
+    let number = |column: &String| Number::new(COUNTS, Some(column.as_str().into()), Quantity::Count);
+    let observed = job.observe(&Vec::from_iter(columns.iter().map(number)), |row| Tally::new(row.into()))?;
+    Ok(Categories { names: columns.iter().map(|name| name.trim_matches('`').into()).collect(), observed })
+}
+
+fn from_labels(job: &mut Job<'_>) -> Result<Categories> {
+    let data = &mut job.data;
+    if data.each_row {
+        let counts = COUNTS.setting;
+        refuse!(
+            Request,
+            "with {EACH_ROW}, each row needs a count of every category: give {counts} a list of columns"
+        );
+    }
+    let named = data.given(VALUES).map(Values::to_string).or(data.label.clone());
+    let numbers = [data.count(COUNTS).or(1.0)];
+    let mut reading = Reading::new(data, &numbers, |row: &[f64]| Counts::from_count(row[0], 1.0))?;
+    let schema = reading.schema().clone();
+    reading.also_by(&match &named {
+        Some(text) => fields_named(&schema, text)?,
+        None if schema.fields.len() == 1 && data.given(COUNTS).is_none() => vec![0],
+        None => refuse!(
+            Request,
+            "give {} the column of {} that names each row's category",
+            VALUES.setting,
+            schema.name
+        ),
+    });
+    let categories = pivot(reading.pooled(job.exec)?, |count| count.totals().0)?;
+    if named.is_none() && categories.names.contains(&schema.fields[0]) {
+        refuse!(Data, "{} starts with a category, not a header; add a header line above it", schema.name);
+    }
+    Ok(categories)
+}
+
+/// Counts by group and category, into a tally for each group. A key's last label is the category.
+fn pivot<S>(pooled: Pooled<S>, count: impl Fn(&S) -> f64) -> Result<Categories> {
+    let Pooled { keyed, within, fact, warnings } = pooled;
+    let mut names = IndexSet::<String>::new();
+    let mut groups = IndexMap::<String, Vec<(usize, f64)>>::new();
+    for (key, data) in keyed {
+        let (group, category) = key.rsplit_once(JOIN).unwrap_or(("", &key));
+        let (position, _) = names.insert_full(category.into());
+        groups.entry(group.into()).or_default().push((position, count(&data)));
+    }
+    if names.len() * groups.len() > MOST_SHARES {
+        refuse!(
+            Limit,
+            "{} groups of {} categories pass the limit of {MOST_SHARES} shares",
+            groups.len(),
+            names.len()
+        );
+    }
+    let tally = |(group, seen): (String, Vec<(usize, f64)>)| {
+        let mut counts = vec![0.0; names.len()];
+        for (category, count) in seen {
+            counts[category] += count;
+        }
+        Ok((group, Tally::new(counts)?))
+    };
+    let keyed = groups.into_iter().map(tally).collect::<Result<_>>()?;
+    let observed = Pooled { keyed, within, fact, warnings }.into_observed();
+    Ok(Categories { names: names.into_iter().collect(), observed })
+}
