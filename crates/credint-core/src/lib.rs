@@ -11,8 +11,7 @@ mod enclosure;
 mod error;
 mod family;
 mod formula;
-#[doc(hidden)]
-pub mod hpd;
+mod hpd;
 mod jet;
 pub mod list;
 mod mass;
@@ -34,9 +33,6 @@ mod univariate;
 
 #[cfg(feature = "statrs")]
 pub use adapter::{from_statrs, from_statrs_count};
-#[doc(hidden)]
-pub use compose::LogAxis;
-pub(crate) use compose::LogScale;
 pub use compose::{
     Affine, Atoms, LogDensity, Mixture, Operation, Transformed, Truncated, combine, probability_where,
     transform,
@@ -46,8 +42,7 @@ pub(crate) use error::{Brief, check};
 pub use error::{Error, Result};
 pub use family::*;
 pub use formula::{Formula, Parameters, Signature};
-#[doc(hidden)]
-pub use hpd::Landscape;
+pub(crate) use hpd::Landscape;
 pub use jet::Jet;
 pub use mass::Mass;
 pub use moments::{expect_function, ln_expect_exp};
@@ -64,7 +59,9 @@ pub use univariate::{SharedUnivariate, Univariate};
 /// What the other credint crates build on. It is no part of this crate's interface, and changes freely.
 #[doc(hidden)]
 pub mod plumbing {
+    pub use crate::compose::LogAxis;
     pub use crate::error::{Brief, check};
+    pub use crate::hpd::Landscape;
     pub use crate::numeric::*;
     #[cfg(feature = "serde")]
     pub use crate::serial::record::{Number, Record};

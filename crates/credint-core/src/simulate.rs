@@ -4,7 +4,8 @@ pub use rand::Rng;
 use rand::SeedableRng;
 use rand::distr::Distribution;
 
-use crate::{Error, Jet, LogAxis, Result, SharedUnivariate, Transformed, Univariate};
+use crate::compose::LogAxis;
+use crate::{Error, Jet, Result, SharedUnivariate, Transformed, Univariate};
 
 /// The random generator. It is a named algorithm, so a seed means the same on every machine.
 pub type Generator = rand::rngs::Xoshiro256PlusPlus;

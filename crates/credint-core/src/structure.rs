@@ -51,16 +51,6 @@ pub struct Part {
     pub group: usize,
 }
 
-impl Joined {
-    /// The limit of its mean if that diverges: infinite, or NaN if it does so both ways.
-    ///
-    /// # Errors
-    /// If the tails of its parts cannot be examined.
-    pub fn divergent_mean(&self) -> crate::Result<Option<f64>> {
-        crate::moments::limit_of(self, &|x| x)
-    }
-}
-
 impl std::fmt::Debug for Joined {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "a function of {} parts", self.parts.len())

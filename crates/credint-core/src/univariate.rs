@@ -89,7 +89,7 @@ pub trait Univariate {
 
     /// [`Self::probability_between`] two positions, which are finer than doubles.
     fn probability(&self, lower: Position, upper: Position) -> Result<f64> {
-        expectation::probability(self, lower, upper)
+        expectation::probability(&self, lower, upper)
     }
 
     /// The least x with P(X ≤ x) ≥ p.
@@ -97,7 +97,7 @@ pub trait Univariate {
     /// # Errors
     /// Unless `p` is from 0 to 1.
     fn quantile(&self, p: f64) -> Result<f64> {
-        invert::quantile(self, invert::Tail::Below(p), &[])
+        invert::quantile(&self, invert::Tail::Below(p), &[])
     }
 
     /// The least x with P(X > x) ≤ p.
@@ -105,7 +105,7 @@ pub trait Univariate {
     /// # Errors
     /// Unless `p` is from 0 to 1.
     fn upper_quantile(&self, p: f64) -> Result<f64> {
-        invert::quantile(self, invert::Tail::Above(p), &[])
+        invert::quantile(&self, invert::Tail::Above(p), &[])
     }
 
     /// The interval that leaves the same probability on each side.
@@ -115,7 +115,7 @@ pub trait Univariate {
 
     /// The highest-density region: the smallest set that holds `mass`.
     fn hpd(&self, mass: Mass) -> Result<Region> {
-        hpd::by_threshold(self, mass)
+        hpd::by_threshold(&self, mass)
     }
 
     /// The median and both intervals.
@@ -145,7 +145,7 @@ pub trait Univariate {
 
     /// The expectation of `f`, which is smooth except at `kinks`. It is infinite or NaN where it diverges.
     fn expect(&self, f: &dyn Fn(Position) -> f64, kinks: &[f64]) -> Result<f64> {
-        expectation::expect(self, f, kinks)
+        expectation::expect(&self, f, kinks)
     }
 
     /// How the distribution would be written, where it has a closed form.
@@ -172,7 +172,7 @@ pub trait Univariate {
     /// Solver hook: ascending points that resolve the density. They are about half a local standard deviation apart
     /// near every peak, and reach far into the tails. Scans, quadrature and plots start from them.
     fn landmarks(&self) -> Vec<f64> {
-        landmarks::from_quantiles(self)
+        landmarks::from_quantiles(&self)
     }
 
     /// Solver hook: [`Self::ln_density`] at a position finer than a double.
@@ -201,7 +201,7 @@ pub trait Univariate {
     /// The density's monotone stretches. Override it only to cache the result.
     #[doc(hidden)]
     fn landscape(&self) -> Result<Arc<Landscape>> {
-        Landscape::of(self).map(Arc::new)
+        Landscape::of(&self).map(Arc::new)
     }
 
     /// What the distribution is made from, so that expectations can be taken over its parts.

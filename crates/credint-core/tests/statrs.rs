@@ -31,7 +31,7 @@ fn other_families_get_their_regions() {
     assert_near(span.upper(), 8.4);
     assert_near(
         from_statrs(Gumbel::new(1.0, 2.0).unwrap()).unwrap().mean().unwrap().unwrap(),
-        1.0 + 2.0 * 0.5772156649015329,
+        1.0 + 2.0 * std::f64::consts::EULER_GAMMA,
     );
     let run = from_statrs_count(Geometric::new(0.5).unwrap()).unwrap().hpd(Mass::new(0.9).unwrap()).unwrap();
     assert_eq!((run.span().lower(), run.span().upper()), (1.0, 4.0));

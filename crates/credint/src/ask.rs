@@ -75,7 +75,7 @@ impl Default for Keep {
 impl Default for Ask {
     fn default() -> Self {
         Self {
-            mass: Vec::from_iter(Mass::new(0.95)),
+            mass: vec![Mass::P95],
             prob: Vec::new(),
             transform: None,
             derive: Vec::new(),

@@ -9,10 +9,11 @@ use std::sync::Arc;
 /// several. A part prints as those, such as `Web, flat`. The default is the whole of a run that is not split.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub struct Part {
-    /// Each column's name and label.
-    within: Option<Arc<[(Arc<str>, String)]>>,
+    within: Option<Arc<[ColumnAndLabel]>>,
     prior: Option<Arc<str>>,
 }
+
+type ColumnAndLabel = (Arc<str>, String);
 
 impl Part {
     pub(crate) fn of_labels<'a>(columns: &[Arc<str>], labels: impl Iterator<Item = &'a str>) -> Self {

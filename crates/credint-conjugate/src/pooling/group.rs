@@ -4,10 +4,8 @@
 
 use std::sync::Arc;
 
-use credint_core::plumbing::{Mesh, Table, landmarks};
-use credint_core::{
-    Jet, LogAxis, LogDensity, Position, Result, SharedUnivariate, Tangent, Transformed, Univariate,
-};
+use credint_core::plumbing::{LogAxis, Mesh, Table, landmarks};
+use credint_core::{Jet, LogDensity, Position, Result, SharedUnivariate, Tangent, Transformed, Univariate};
 
 use super::population::{FAILURE, Poolable};
 use crate::blend::{Blend, Weighted};

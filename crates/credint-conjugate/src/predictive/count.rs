@@ -2,9 +2,9 @@ use std::collections::HashMap;
 use std::marker::PhantomData;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use credint_core::plumbing::{Interpolant, check, landmarks};
+use credint_core::plumbing::{Interpolant, Landscape, check, landmarks};
 use credint_core::simulate::Rng;
-use credint_core::{Landscape, Position, Result, SharedUnivariate, Support, Tails, Univariate};
+use credint_core::{Position, Result, SharedUnivariate, Support, Tails, Univariate};
 
 use crate::model::CountModel;
 

@@ -5,15 +5,14 @@ use std::sync::OnceLock;
 use crate::doubles::FEW_ROUNDINGS;
 use crate::draws::Ragged;
 use crate::moments::{self, NEGLIGIBLE};
+use crate::numeric::listing::{self, list_within};
 use crate::univariate::{in_doubles, printed};
 use crate::{
     Error, Formula, Interval, Jet, Joined, Kind, Mass, Modes, Piece, Position, Region, Result, Rounded,
     SharedFunction, SharedUnivariate, Structure, Support, Tails, Univariate, check,
 };
 
-/// The tails that a list of a count's values leaves out.
-const LEFT_OUT: f64 = 1e-30;
-/// The same for a function of one count with a formula, whose far tails can be asked for, where the list stays short.
+/// The tails left out of a function of one count with a formula, where the list then stays short.
 const FAR_LEFT_OUT: f64 = 1e-300;
 const SHORT_LIST: usize = 20_000;
 /// A sum of weights that misses a probability by less than this share reaches it on paper.
@@ -63,7 +62,7 @@ enum Origin {
 
 impl Atoms {
     /// The most values that a count is expanded into.
-    pub const MOST: usize = 5_000_000;
+    pub const MOST: usize = listing::MOST;
 
     /// From values and their weights. Values that differ only by rounding are merged, and weights are rescaled.
     ///
@@ -150,7 +149,7 @@ impl Atoms {
     /// # Errors
     /// For a density, and for a count with more than [`Self::MOST`] such values.
     pub fn list(distribution: &(impl Univariate + ?Sized)) -> Result<Vec<(f64, f64)>> {
-        list_within(distribution, LEFT_OUT, Self::MOST)
+        listing::list(&distribution)
     }
 
     /// The position of the value that `x` stands for, or else that of the first value above it.
@@ -192,25 +191,6 @@ fn is_of_several(structure: Structure<'_>) -> bool {
     match structure {
         Structure::Image { base, .. } => is_of_several(base.structure()),
         other => matches!(other, Structure::Joined(_)),
-    }
-}
-
-/// Every value with its probability, but for tails of `left_out`. Fails if a count has more than `most`.
-pub(super) fn list_within(
-    distribution: &(impl Univariate + ?Sized),
-    left_out: f64,
-    most: usize,
-) -> Result<Vec<(f64, f64)>> {
-    let with_weight = |x: f64| (x, distribution.ln_density(x).exp());
-    match distribution.support().kind {
-        Kind::Empirical => Ok(distribution.landmarks().into_iter().map(with_weight).collect()),
-        Kind::Integer => match (distribution.quantile(left_out)?, distribution.upper_quantile(left_out)?) {
-            (first, last) if last - first < most as f64 => {
-                Ok((0..=(last - first) as usize).map(|i| with_weight(first + i as f64)).collect())
-            }
-            _ => Err(Error::NeedsDraws),
-        },
-        Kind::Continuous => Err(Error::Mismatch("a density has no list of values".into())),
     }
 }
 

@@ -34,7 +34,7 @@ pub fn probability_where(
         probability = distribution.expect(&|x| f64::from(holds(x) == Some(true)), &[])?;
         undefined = distribution.expect(&|x| f64::from(holds(x).is_none()), &[])?;
     } else {
-        let cuts = cuts(distribution, margins)?;
+        let cuts = cuts(&distribution, margins)?;
         let marks = distribution.landmarks();
         let typical = marks.get(marks.len() / 2).copied().unwrap_or(0.0);
         for pair in cuts.windows(2) {
@@ -53,7 +53,7 @@ pub fn probability_where(
 }
 
 /// Ascending points, from one end of the support to the other, between which no margin changes sign.
-fn cuts(distribution: &(impl Univariate + ?Sized), margins: &[Function<'_>]) -> Result<Vec<Position>> {
+fn cuts(distribution: &dyn Univariate, margins: &[Function<'_>]) -> Result<Vec<Position>> {
     let support = distribution.support();
     let mut cuts: Vec<Position> = vec![support.lower.into(), support.upper.into()];
     for margin in margins {

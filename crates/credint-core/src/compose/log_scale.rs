@@ -2,9 +2,6 @@
 //!
 //! Half of a gamma with shape 0.001 lies below 1e-300. On the log scale that mass is an ordinary exponential tail.
 
-use std::sync::Arc;
-
-use super::Transformed;
 use crate::doubles::FEW_ROUNDINGS;
 use crate::family::{density_from_tangent, exponential_landmarks};
 use crate::numeric::landmarks;
@@ -34,7 +31,7 @@ impl LogAxis {
     }
 
     /// The axis of a distribution's own support.
-    pub fn of(distribution: &(impl Univariate + ?Sized)) -> Option<Self> {
+    pub fn of(distribution: &dyn Univariate) -> Option<Self> {
         let support = distribution.support();
         Self::new(support.lower, support.upper).filter(|_| support.is_continuous())
     }
@@ -76,7 +73,7 @@ impl LogAxis {
     }
 
     /// The density of t, where doubles resolve x.
-    fn tangent(self, base: &(impl Univariate + ?Sized), t: Position) -> Tangent {
+    fn tangent(self, base: &dyn Univariate, t: Position) -> Tangent {
         let x = self.position(Jet::variable(t, 1.0));
         let Tangent { ln_density, slope } = base.tangent(x.position());
         Tangent {
@@ -86,34 +83,20 @@ impl LogAxis {
     }
 
     /// Whether a distribution has mass beyond the reach of doubles on this side.
-    fn overflows(self, base: &(impl Univariate + ?Sized), side: f64) -> bool {
+    fn overflows(self, base: &dyn Univariate, side: f64) -> bool {
         self.tangent(base, self.edge(side).into()).ln_density > LN_NEGLIGIBLE
     }
 
     /// The positions, at the edge of what doubles resolve, that still have mass beyond them.
-    pub fn overflowing_edges(self, base: &(impl Univariate + ?Sized)) -> impl Iterator<Item = f64> {
+    pub fn overflowing_edges(self, base: &dyn Univariate) -> impl Iterator<Item = f64> {
         [-1.0, 1.0]
             .into_iter()
             .filter(move |&side| self.overflows(base, side))
             .map(move |side| self.edge(side))
     }
 
-    /// The distribution of a density's coordinate. The axis must cover its support.
-    ///
-    /// # Errors
-    /// If the mass beyond the reach of doubles cannot be followed.
-    pub fn rescaled<'a>(self, distribution: &'a dyn Univariate) -> Result<Box<dyn Univariate + 'a>> {
-        Ok(match distribution.structure() {
-            // The function keeps the digits of a value that no double holds, whether or not that tail is a power law.
-            Structure::Image { base, f } => {
-                Box::new(Transformed::of_shared(base, Arc::new(move |x| self.coordinate_of(f(x))))?)
-            }
-            _ => Box::new(LogScale::new(distribution, self)?),
-        })
-    }
-
     /// Whether doubles can tell apart all of a distribution's mass.
-    pub fn resolves(self, base: &(impl Univariate + ?Sized)) -> bool {
+    pub fn resolves(self, base: &dyn Univariate) -> bool {
         self.overflowing_edges(base).next().is_none()
     }
 }
@@ -211,6 +194,12 @@ pub(crate) struct LogScale<D> {
     axis: LogAxis,
     fringes: [Fringe; 2],
     landmarks: Vec<f64>,
+}
+
+/// The distribution on a log axis, if it has mass that doubles cannot resolve.
+pub(crate) fn on_log_scale<D: Univariate>(distribution: D) -> Option<(LogAxis, LogScale<D>)> {
+    let axis = LogAxis::of(&distribution).filter(|axis| !axis.resolves(&distribution))?;
+    Some((axis, LogScale::new(distribution, axis).ok()?))
 }
 
 impl<D: Univariate> LogScale<D> {

@@ -20,7 +20,7 @@ pub use atoms::Atoms;
 pub use event::probability_where;
 pub use log_density::LogDensity;
 pub use log_scale::LogAxis;
-pub(crate) use log_scale::LogScale;
+pub(crate) use log_scale::{LogScale, on_log_scale};
 pub use mixture::Mixture;
 pub use pair::{Operation, combine};
 pub use transformed::{Transformed, transform};

@@ -270,3 +270,19 @@ impl Univariate for Transformed {
         Ok((self.f)(self.argument.draw(generator)?.into()).get())
     }
 }
+
+impl LogAxis {
+    /// The distribution of a density's coordinate. The axis must cover its support.
+    ///
+    /// # Errors
+    /// If the mass beyond the reach of doubles cannot be followed.
+    pub fn rescaled<'a>(self, distribution: &'a dyn Univariate) -> Result<Box<dyn Univariate + 'a>> {
+        Ok(match distribution.structure() {
+            // The function keeps the digits of a value that no double holds, whether or not that tail is a power law.
+            Structure::Image { base, f } => {
+                Box::new(Transformed::of_shared(base, Arc::new(move |x| self.coordinate_of(f(x))))?)
+            }
+            _ => Box::new(LogScale::new(distribution, self)?),
+        })
+    }
+}

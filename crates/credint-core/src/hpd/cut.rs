@@ -68,15 +68,15 @@ impl Cut {
 }
 
 /// Cuts one density at any depth.
-pub(super) struct Cutter<'a, D: ?Sized> {
-    pub distribution: &'a D,
+pub(super) struct Cutter<'a> {
+    pub distribution: &'a dyn Univariate,
     pub landscape: &'a Landscape,
     pub mass: Mass,
     /// Depths are measured from this turn's height, or else from zero.
     pub turn: Option<&'a Knot>,
 }
 
-impl<D: Univariate + ?Sized> Cutter<'_, D> {
+impl Cutter<'_> {
     fn reference_height(&self) -> f64 {
         self.turn.map_or(0.0, |turn| turn.height)
     }

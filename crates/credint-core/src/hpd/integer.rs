@@ -43,7 +43,7 @@ impl Flank {
     }
 
     /// How many of its counts have a log probability of `level` or more.
-    fn reach(&self, distribution: &(impl Univariate + ?Sized), level: f64) -> f64 {
+    fn reach(&self, distribution: &dyn Univariate, level: f64) -> f64 {
         let is_lower = |steps: f64| distribution.ln_density(self.count(steps)) < level;
         first_integer(self.taken - 1.0, self.possible, is_lower).unwrap_or(self.possible)
     }
@@ -62,11 +62,7 @@ struct Run {
     last: f64,
 }
 
-pub(super) fn solve(
-    distribution: &(impl Univariate + ?Sized),
-    landscape: &Landscape,
-    mass: Mass,
-) -> Result<Region> {
+pub(super) fn solve(distribution: &dyn Univariate, landscape: &Landscape, mass: Mass) -> Result<Region> {
     let holds_mass = |runs: &[Run]| weigh(distribution, runs).holds(mass);
     let mut flanks = flanks(landscape);
     while let Some(widest) = widest_open(&flanks) {
@@ -196,7 +192,7 @@ impl Weighed {
     }
 }
 
-fn weigh(distribution: &(impl Univariate + ?Sized), runs: &[Run]) -> Weighed {
+fn weigh(distribution: &dyn Univariate, runs: &[Run]) -> Weighed {
     let mut pieces = Vec::with_capacity(runs.len());
     let mut outside = 0.0;
     let mut previous = Tails::BEFORE;

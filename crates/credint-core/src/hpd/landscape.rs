@@ -7,14 +7,6 @@ use crate::numeric::{Cell, Mesh};
 use crate::{Error, Kind, Position, Result, Tangent, Univariate};
 
 /// Points on a density between which it is monotone.
-///
-/// ```
-/// use credint_core::{Landscape, Mixture, Normal};
-///
-/// let twins = Mixture::new([(0.4, Normal::new(0.0, 1.0)?), (0.6, Normal::new(5.0, 1.0)?)])?;
-/// assert_eq!(Landscape::of(&twins)?.modes().all.len(), 2);
-/// # Ok::<(), credint_core::Error>(())
-/// ```
 #[derive(Debug, Clone)]
 pub struct Landscape {
     /// Ascending. A break has two knots, its limits from the left and from the right.
@@ -33,7 +25,7 @@ impl Landscape {
     ///
     /// [`Error::Accuracy`] if the density is NaN somewhere or turns too often, and [`Error::Mismatch`] for a list of
     /// values.
-    pub fn of(distribution: &(impl Univariate + ?Sized)) -> Result<Self> {
+    pub fn of(distribution: &dyn Univariate) -> Result<Self> {
         let mesh = Mesh::for_scan(distribution);
         match distribution.support().kind {
             Kind::Continuous => {
@@ -80,7 +72,7 @@ impl Landscape {
     }
 
     /// Scans the line through a count's log probabilities, and keeps the integers on each side of every knot.
-    fn of_counts(distribution: &(impl Univariate + ?Sized), mesh: Mesh) -> Result<Self> {
+    fn of_counts(distribution: &dyn Univariate, mesh: Mesh) -> Result<Self> {
         let support = distribution.support();
         let (lower, upper) = (support.lower.max(-LARGEST_COUNT), support.upper.min(LARGEST_COUNT));
         let steps = distribution.breaks().into_iter().flat_map(|x| [x - 1.0, x, x + 1.0]);
@@ -155,7 +147,7 @@ impl Landscape {
 }
 
 /// The line from a count's log probability at `k` to that at `k + 1`, read at `x`.
-fn line_from(distribution: &(impl Univariate + ?Sized), k: f64, x: Position) -> Tangent {
+fn line_from(distribution: &dyn Univariate, k: f64, x: Position) -> Tangent {
     let here = distribution.ln_density(k);
     let next = distribution.ln_density(k + 1.0);
     let slope = if is_level(here, next) { 0.0 } else { next - here };

@@ -49,21 +49,11 @@ pub(crate) type Cache = OnceLock<Result<Arc<Landscape>>>;
 /// Where the density is flat at the threshold, the central part of the flat stretch is taken. Counts with equal
 /// probabilities are taken from the lowest up. Either way the region says that it is not unique.
 ///
-/// ```
-/// use credint_core::{Mass, Mixture, Normal, hpd};
-///
-/// let twins = Mixture::new([(0.5, Normal::new(-10.0, 1.0)?), (0.5, Normal::new(10.0, 1.0)?)])?;
-/// let region = hpd::by_threshold(&twins, Mass::new(0.95)?)?;
-/// assert_eq!(region.pieces().len(), 2);
-/// assert!((region.span().upper() - 11.959_963_984_540_054).abs() < 1e-12);
-/// # Ok::<(), credint_core::Error>(())
-/// ```
-///
 /// # Errors
 ///
 /// [`Accuracy`](crate::Error::Accuracy) if doubles cannot place the region, and
 /// [`Mismatch`](crate::Error::Mismatch) for a list of values, which has no density.
-pub fn by_threshold(distribution: &(impl Univariate + ?Sized), mass: Mass) -> Result<Region> {
+pub(crate) fn by_threshold(distribution: &dyn Univariate, mass: Mass) -> Result<Region> {
     let landscape = distribution.landscape()?;
     match distribution.support().kind {
         Kind::Integer => integer::solve(distribution, &landscape, mass),

@@ -25,11 +25,7 @@ const LARGEST_END: f64 = 1e307;
 /// An end nearer to zero than this is about to underflow, so it is no more exact than that.
 const LEAST_ROUNDING: f64 = 1e-300;
 
-pub(super) fn solve(
-    distribution: &(impl Univariate + ?Sized),
-    landscape: &Landscape,
-    mass: Mass,
-) -> Result<Region> {
+pub(super) fn solve(distribution: &dyn Univariate, landscape: &Landscape, mass: Mass) -> Result<Region> {
     let cutter = Cutter { distribution, landscape, mass, turn: landscape.smooth_top() };
     let shallow = if landscape.has_pole() { f64::NEG_INFINITY } else { cutter.depth_of(landscape.top()) };
     let depths = match cutter.among_plateaus(Depths { shallow, deep: DEEPEST })? {
@@ -78,7 +74,7 @@ struct Slab {
     mass: f64,
 }
 
-impl<D: Univariate + ?Sized> Cutter<'_, D> {
+impl Cutter<'_> {
     /// Bisects on the plateaus, until one's jump passes the mass or the level lies between two.
     fn among_plateaus(&self, mut depths: Depths) -> Result<Found> {
         let levels = plateau::levels(self.landscape);

@@ -5,7 +5,8 @@ use std::cell::Cell;
 use super::tilt;
 use crate::compose::branches::Function;
 use crate::numeric::expectation::{LN_RANGE, accumulate, times_exp};
-use crate::{Atoms, Jet, Kind, Position, Result, Univariate};
+use crate::numeric::listing;
+use crate::{Jet, Kind, Position, Result, Univariate};
 
 /// The share of the mass on which a function may be undefined, or constant, without being refused.
 pub(crate) const NEGLIGIBLE: f64 = 1e-15;
@@ -34,7 +35,7 @@ pub(super) fn integrate(
     let is_thin_at = |end: f64| distribution.ln_density(end) < LN_REMOTE;
     let sum = match support.kind {
         Kind::Empirical if is_thin_at(support.lower) || is_thin_at(support.upper) => {
-            Atoms::list(distribution)?.into_iter().map(|(x, weight)| terms.at(x.into(), weight.ln())).sum()
+            listing::list(distribution)?.into_iter().map(|(x, weight)| terms.at(x.into(), weight.ln())).sum()
         }
         Kind::Empirical => distribution.expect(&|x| terms.at(x, 0.0), &[])?,
         _ => accumulate(distribution, breaks, &tilt.marks, &|x, ln_weight| terms.at(x, ln_weight))?,

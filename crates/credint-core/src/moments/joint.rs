@@ -9,8 +9,7 @@
 use std::sync::Arc;
 
 use super::divergence::{Approach, DECADES, Probe, along_each, limit_along};
-use super::on_log_scale;
-use crate::compose::branches;
+use crate::compose::{branches, on_log_scale};
 use crate::structure::flattened;
 use crate::{Jet, Part, Position, Result, SharedFunction, SharedUnivariate, Support, Univariate};
 

@@ -15,7 +15,8 @@ pub(crate) use integral::NEGLIGIBLE;
 use integral::{Integral, integrate};
 
 use crate::compose::branches::{self, Function};
-use crate::{Error, Jet, Joined, Kind, LogAxis, LogScale, Position, Result, Structure, Univariate};
+use crate::compose::on_log_scale;
+use crate::{Error, Jet, Joined, Kind, Position, Result, Structure, Univariate};
 
 /// The share of an expectation that may come from a combination's remote tails, where it thins out.
 const MOST_REMOTE: f64 = 1e-10;
@@ -99,10 +100,14 @@ fn expectation(distribution: &dyn Univariate, f: Function<'_>) -> Result<Jet> {
     }
 }
 
-/// The distribution on a log axis, if it has mass that doubles cannot resolve.
-fn on_log_scale<D: Univariate>(distribution: D) -> Option<(LogAxis, LogScale<D>)> {
-    let axis = LogAxis::of(&distribution).filter(|axis| !axis.resolves(&distribution))?;
-    Some((axis, LogScale::new(distribution, axis).ok()?))
+impl Joined {
+    /// The limit of its mean if that diverges: infinite, or NaN if it does so both ways.
+    ///
+    /// # Errors
+    /// If the tails of its parts cannot be examined.
+    pub fn divergent_mean(&self) -> Result<Option<f64>> {
+        limit_of(self, &|x| x)
+    }
 }
 
 fn over_whole(distribution: &dyn Univariate, f: Function<'_>) -> Result<Jet> {

@@ -15,7 +15,7 @@ pub(crate) const LN_RANGE: f64 = 700.0;
 ///
 /// `marks` are further places to look. Fails unless the density itself integrates to 1 alongside.
 pub(crate) fn accumulate(
-    distribution: &(impl Univariate + ?Sized),
+    distribution: &dyn Univariate,
     kinks: &[Position],
     marks: &[f64],
     f: &dyn Fn(Position, f64) -> f64,
@@ -50,7 +50,7 @@ pub(crate) fn accumulate(
 
 /// The expectation of `f`, which is smooth except at `kinks`.
 pub(crate) fn expect(
-    distribution: &(impl Univariate + ?Sized),
+    distribution: &dyn Univariate,
     f: &dyn Fn(Position) -> f64,
     kinks: &[f64],
 ) -> Result<f64> {
@@ -67,11 +67,7 @@ pub(crate) fn times_exp(value: f64, ln: f64) -> f64 {
 }
 
 /// P(lower < X ≤ upper): from the tails unless they cancel, and then from the density.
-pub(crate) fn probability(
-    distribution: &(impl Univariate + ?Sized),
-    lower: Position,
-    upper: Position,
-) -> Result<f64> {
+pub(crate) fn probability(distribution: &dyn Univariate, lower: Position, upper: Position) -> Result<f64> {
     if lower >= upper {
         return Ok(0.0);
     }
@@ -96,7 +92,7 @@ pub(crate) fn probability(
 
 /// The probability between two points whose tails are known, by subtraction unless that cancels.
 pub(crate) fn mass_between(
-    distribution: &(impl Univariate + ?Sized),
+    distribution: &dyn Univariate,
     (from, start): (Position, Tails),
     (to, end): (Position, Tails),
 ) -> f64 {

@@ -62,7 +62,7 @@ impl Tail {
 }
 
 /// The quantile at `tail`, bracketed first by the ascending `marks`.
-pub(crate) fn quantile(distribution: &(impl Univariate + ?Sized), tail: Tail, marks: &[f64]) -> Result<f64> {
+pub(crate) fn quantile(distribution: &dyn Univariate, tail: Tail, marks: &[f64]) -> Result<f64> {
     let support = distribution.support();
     let tail = match tail.smaller()? {
         Tail::Below(0.0) => return Ok(support.lower),
@@ -133,7 +133,7 @@ impl Bracket {
 }
 
 /// Newton's method on the log of the tail.
-fn solve(distribution: &(impl Univariate + ?Sized), tail: Tail, bracket: Bracket) -> Result<f64> {
+fn solve(distribution: &dyn Univariate, tail: Tail, bracket: Bracket) -> Result<f64> {
     let mut miss = 0.0;
     let root =
         find_root("a quantile", (bracket.lower.x, bracket.upper.x), bracket.guess(), TOLERANCE, |x| {
@@ -148,7 +148,7 @@ fn solve(distribution: &(impl Univariate + ?Sized), tail: Tail, bracket: Bracket
 }
 
 /// Of `root` and its two neighbours, the first whose half-way point to the next double is past the quantile.
-fn nearest_double(distribution: &(impl Univariate + ?Sized), tail: Tail, root: f64) -> f64 {
+fn nearest_double(distribution: &dyn Univariate, tail: Tail, root: f64) -> f64 {
     let is_past = |x: f64| {
         let half_way = Position::sum(x, (x.next_up() - x) / 2.0);
         tail.excess(distribution.tails(half_way)).0 >= 0.0

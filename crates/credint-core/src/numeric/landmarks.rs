@@ -41,7 +41,7 @@ pub(crate) fn gamma_ln_ratio(shape: f64, z: f64) -> f64 {
 }
 
 /// Landmarks of a distribution known only by its three methods.
-pub(crate) fn from_quantiles(distribution: &(impl Univariate + ?Sized)) -> Vec<f64> {
+pub(crate) fn from_quantiles(distribution: &dyn Univariate) -> Vec<f64> {
     /// The mass is also cut into this many equal parts, for the peaks that normal scores pass over.
     const PARTS: u32 = 32;
     let mut marks = from_scores(|z| quantile_at_score(distribution, z));
@@ -53,7 +53,7 @@ pub(crate) fn from_quantiles(distribution: &(impl Univariate + ?Sized)) -> Vec<f
 }
 
 /// NaN if it cannot be found.
-fn quantile_at_score(distribution: &(impl Univariate + ?Sized), z: f64) -> f64 {
+fn quantile_at_score(distribution: &dyn Univariate, z: f64) -> f64 {
     let tails = normal_tails(z);
     let quantile =
         if z < 0.0 { distribution.quantile(tails.below) } else { distribution.upper_quantile(tails.above) };
@@ -61,7 +61,7 @@ fn quantile_at_score(distribution: &(impl Univariate + ?Sized), z: f64) -> f64 {
 }
 
 /// Quantiles alone can step over a light spike, so a cell is halved while its density and its mass disagree.
-fn with_spikes(distribution: &(impl Univariate + ?Sized), mut marks: Vec<f64>) -> Vec<f64> {
+fn with_spikes(distribution: &dyn Univariate, mut marks: Vec<f64>) -> Vec<f64> {
     /// A density and a cdf that never agree would go on for ever. Cells wait in a queue, so all get a turn first.
     const MOST_MARKS: usize = 4000;
     let mut pending: VecDeque<(f64, f64)> = marks.windows(2).map(|pair| (pair[0], pair[1])).collect();
@@ -78,7 +78,7 @@ fn with_spikes(distribution: &(impl Univariate + ?Sized), mut marks: Vec<f64>) -
 }
 
 /// Whether Simpson's rule on the density misses the mass that the cdf gives a cell.
-fn hides_mass(distribution: &(impl Univariate + ?Sized), lower: f64, upper: f64) -> bool {
+fn hides_mass(distribution: &dyn Univariate, lower: f64, upper: f64) -> bool {
     /// The rule is about this good, relatively, over half an sd of a smooth peak.
     const RULE_ERROR: f64 = 1e-4;
     /// A user's cdf may be no more accurate than this.

@@ -36,18 +36,18 @@ impl Mesh {
     }
 
     /// A mesh with a distribution's range and breaks, and these marks.
-    pub(super) fn over(distribution: &(impl Univariate + ?Sized), marks: Vec<f64>) -> Self {
+    pub(super) fn over(distribution: &dyn Univariate, marks: Vec<f64>) -> Self {
         let support = distribution.support();
         Self::new(support.lower, support.upper, distribution.breaks().into_iter().map(Position::from), marks)
     }
 
     /// The mesh on which a distribution's density is scanned.
-    pub(crate) fn for_scan(distribution: &(impl Univariate + ?Sized)) -> Self {
+    pub(crate) fn for_scan(distribution: &dyn Univariate) -> Self {
         Self::over(distribution, distribution.landmarks()).graded()
     }
 
     /// A mesh on which a distribution's density can be integrated against a function with these kinks.
-    pub fn for_quadrature(distribution: &(impl Univariate + ?Sized), kinks: &[f64]) -> Self {
+    pub fn for_quadrature(distribution: &dyn Univariate, kinks: &[f64]) -> Self {
         let support = distribution.support();
         let breaks = distribution.breaks().into_iter().chain(kinks.iter().copied()).map(Position::from);
         Self::new(support.lower, support.upper, breaks, super::landmarks::sparse(&distribution.landmarks()))

@@ -10,6 +10,7 @@ pub(crate) mod expectation;
 mod interpolant;
 pub(crate) mod invert;
 pub mod landmarks;
+pub(crate) mod listing;
 pub(crate) mod local;
 mod mesh;
 mod quadrature;

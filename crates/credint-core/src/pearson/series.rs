@@ -188,7 +188,7 @@ impl Series {
         // Each part as a polynomial in z², and its derivative by z².
         let (mut even, mut even_slope) = ([0.0; N], [0.0; N]);
         let (mut odd, mut odd_slope) = ([0.0; N], [0.0; N]);
-        for pair in self.h[..self.terms / 2 * 2].chunks_exact(2).rev() {
+        for pair in self.h[..self.terms].as_chunks::<2>().0.iter().rev() {
             for i in 0..N {
                 even_slope[i] = even_slope[i] * square[i] + even[i];
                 even[i] = even[i] * square[i] + pair[0];
@@ -213,7 +213,7 @@ impl Series {
     #[inline]
     fn values<const N: usize>(&self, z: [f64; N]) -> [Solved; N] {
         let (mut even, mut odd) = ([0.0; N], [0.0; N]);
-        for pair in self.u[..self.terms / 2 * 2 + 2].chunks_exact(2).rev() {
+        for pair in self.u[..self.terms / 2 * 2 + 2].as_chunks::<2>().0.iter().rev() {
             for i in 0..N {
                 even[i] = even[i] * (z[i] * z[i]) + pair[0];
                 odd[i] = odd[i] * (z[i] * z[i]) + pair[1];
@@ -245,7 +245,7 @@ fn normal_gap<const N: usize>(scores: [f64; N], shift: [f64; N]) -> [f64; N] {
     let mut sum = shift;
     let linear: [f64; N] = std::array::from_fn(|i| scores[i] * shift[i]);
     let square = shift.map(|shift| shift * shift);
-    for pair in RECIPROCALS[2..].chunks_exact(2) {
+    for pair in RECIPROCALS[2..].as_chunks::<2>().0 {
         let mut size = 0.0;
         for i in 0..N {
             earlier[i] = term[i] * (linear[i] * pair[0]) + earlier[i] * (square[i] * pair[0]);

@@ -1,7 +1,7 @@
 //! Comparing independent arms by quadrature over their densities and sums over their point masses.
 
-use credint_core::plumbing::{Mesh, NODES, Nodes, gauss};
-use credint_core::{Atoms, Error, LogAxis, Position, Result, Tails, Univariate};
+use credint_core::plumbing::{LogAxis, Mesh, NODES, Nodes, gauss};
+use credint_core::{Atoms, Error, Position, Result, Tails, Univariate};
 
 use super::{Arm, Goal, check_arms};
 

@@ -4,7 +4,7 @@ use argmin::core::{CostFunction, Executor, State};
 use argmin::solver::brent::BrentOpt;
 use credint_core::Result;
 
-use super::{Risk, tried};
+use super::risk::{Risk, tried};
 use crate::decision::{Decision, LEVEL, inaccurate};
 
 /// The share of a bracket to which one run of Brent's method places a minimum. Values of a smooth risk that are

@@ -4,29 +4,20 @@
 //! that is no worse than its two neighbours, and the lowest few are refined between those neighbours.
 
 mod bracket;
+mod risk;
 mod scan;
 
 use std::cell::RefCell;
 use std::collections::HashMap;
 
 use bracket::Bracket;
-use credint_core::{Error, Kind, Result, Univariate};
+use credint_core::{Error, Result, Univariate};
+use risk::{Risk, is_count, tried};
 
 use crate::decision::{Decision, LEVEL, infinite, infinite_if_undefined};
 
 /// Refining costs dozens of integrals, so only this many of the lowest basins get it.
 const BASINS_REFINED: usize = 5;
-
-/// The expected loss of an estimate. It is infinite where the loss is undefined, and an error where it is unknown.
-type Risk<'a> = &'a dyn Fn(f64) -> Result<f64>;
-
-fn tried(risk: Risk<'_>, estimate: f64) -> Result<Decision> {
-    Ok(Decision { estimate, expected_loss: risk(estimate)? })
-}
-
-fn is_count(posterior: &dyn Univariate) -> bool {
-    posterior.support().kind == Kind::Integer
-}
 
 /// Scans the posterior's landmarks and ever further beyond them, then refines the lowest basins.
 ///

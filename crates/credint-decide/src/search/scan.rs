@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 
 use credint_core::{Atoms, Error, Result, Tails, Univariate};
 
-use super::{Risk, is_count, tried};
+use super::risk::{Risk, is_count, tried};
 use crate::decision::{Decision, LEVEL};
 
 /// The most landmarks that are tried as estimates, since each is an integral. Every mode is tried besides.

@@ -1,12 +1,12 @@
 //! From a block of text to typed columns.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use credint::frame::{Chunk, Columns, Labels, Schema};
 use credint::text::excerpt;
 use credint::{Error, ErrorKind, Result, refuse};
-use indexmap::IndexSet;
-use smallvec::SmallVec;
+use foldhash::HashMap;
 use unicode_normalization::UnicodeNormalization;
 
 use super::number::{self, Fault, Style};
@@ -38,11 +38,40 @@ impl Chunk for TextChunk {
     }
 }
 
-/// A column of labels as it is read.
+/// A column of labels as it is read, with the code of each cell that it has had.
 #[derive(Default)]
 struct Dictionary {
-    cells: IndexSet<SmallVec<u8, 16>, foldhash::fast::RandomState>,
+    /// Most labels fit in an integer, which is much quicker to hash and compare.
+    short: HashMap<u128, usize>,
+    long: HashMap<Box<[u8]>, usize>,
     labels: Labels,
+}
+
+impl Dictionary {
+    /// The cell's bytes after a leading 1, which keeps its length. None if they do not fit.
+    #[inline]
+    fn packed(cell: &[u8]) -> Option<u128> {
+        let pack = || cell.iter().fold(1, |packed, &byte| packed << 8 | u128::from(byte));
+        (cell.len() < size_of::<u128>()).then(pack)
+    }
+
+    #[inline]
+    fn code(&self, cell: &[u8]) -> Option<usize> {
+        match Self::packed(cell) {
+            Some(packed) => self.short.get(&packed).copied(),
+            None => self.long.get(cell).copied(),
+        }
+    }
+
+    /// Lists a new cell as this text, and returns its code.
+    fn add(&mut self, cell: &[u8], text: &str) -> usize {
+        let code = self.labels.list(text);
+        match Self::packed(cell) {
+            Some(packed) => self.short.insert(packed, code),
+            None => self.long.insert(cell.into(), code),
+        };
+        code
+    }
 }
 
 impl Decoder {
@@ -106,13 +135,17 @@ impl Decoder {
     fn code_of(&self, cell: &[u8], dictionary: &mut Dictionary) -> Result<Option<usize>> {
         if cell.is_empty() {
             return Ok(None);
-        } else if let Some(code) = dictionary.cells.get_index_of(cell) {
-            return Ok(Some(code));
         }
-        dictionary.cells.insert(cell.into());
+        match dictionary.code(cell) {
+            Some(code) => Ok(Some(code)),
+            None => Ok(Some(dictionary.add(cell, &self.label(cell)?))),
+        }
+    }
+
+    fn label<'a>(&self, cell: &'a [u8]) -> Result<Cow<'a, str>> {
         let text = String::from_utf8_lossy(cell);
         if cell.is_ascii() {
-            return Ok(Some(dictionary.labels.list(&text)));
+            return Ok(text);
         } else if text.contains(char::REPLACEMENT_CHARACTER) {
             // Bytes that were lost in decoding could merge two groups.
             refuse!(
@@ -123,7 +156,7 @@ impl Decoder {
             );
         }
         // An accented letter can be stored in two ways.
-        Ok(Some(dictionary.labels.list(&text.trim().nfc().collect::<String>())))
+        Ok(text.trim().nfc().collect())
     }
 
     #[cold]
@@ -151,6 +184,18 @@ mod tests {
 
     use super::*;
     use crate::read::options::DecimalMark;
+
+    #[test]
+    fn cells_of_every_length_keep_their_own_codes() {
+        let runs = (1..20).flat_map(|length| [0, 1, b'a'].map(|byte| vec![byte; length]));
+        let cells: Vec<Vec<u8>> = runs.collect();
+        let mut dictionary = Dictionary::default();
+        for cell in &cells {
+            assert_eq!(dictionary.code(cell), None);
+            dictionary.add(cell, "");
+        }
+        assert!(cells.iter().enumerate().all(|(code, cell)| dictionary.code(cell) == Some(code)));
+    }
 
     #[test]
     fn bare_numbers_are_read_at_once_and_anything_else_is_declined() {

@@ -76,7 +76,8 @@ impl Block {
 
 impl Records<'_> {
     /// The next record. One with too few or too many cells is an error.
-    #[inline]
+    // Handing a record back through memory costs a tenth of the time to read a narrow table.
+    #[inline(always)]
     pub fn next(&mut self) -> Result<Option<Record<'_>>> {
         let Self { text, dialect, .. } = *self;
         while self.at < text.len() {

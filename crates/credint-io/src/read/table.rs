@@ -28,6 +28,7 @@ pub(super) struct TextTable {
     pub preamble: String,
     pub sample: Sample,
     /// How many of the hinted names the header has.
+    #[cfg_attr(not(feature = "xlsx"), expect(dead_code, reason = "it chooses among a workbook's sheets"))]
     pub matches: usize,
     /// The file's size, where that is also the size of the text.
     pub size: Option<u64>,

@@ -82,8 +82,10 @@ pub struct Column {
 
 enum Content {
     Fixed(String),
-    Read(Box<dyn Fn(&Row) -> Option<Cell<'static>> + Send + Sync>),
+    Read(CellOfRow),
 }
+
+type CellOfRow = Box<dyn Fn(&Row) -> Option<Cell<'static>> + Send + Sync>;
 
 /// A column's name for people.
 #[derive(Debug, Clone)]

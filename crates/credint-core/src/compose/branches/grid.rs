@@ -22,7 +22,7 @@ const ROUGH_HALVINGS: u32 = 6;
 const MOST_MARKS: usize = 20 * MOST_BREAKS;
 
 /// The distribution's mesh, made finer because a function has features of its own.
-pub(super) fn fine_mesh(distribution: &(impl Univariate + ?Sized)) -> Mesh {
+pub(super) fn fine_mesh(distribution: &dyn Univariate) -> Mesh {
     let mesh = Mesh::for_scan(distribution);
     let (lower, upper) = mesh.range();
     let span = mesh.marks.first().zip(mesh.marks.last()).map_or(1.0, |(first, last)| last - first);
@@ -46,7 +46,7 @@ fn outward(end: f64, side: f64, span: f64) -> [f64; OUTWARD_STEPS.len()] {
 }
 
 /// The fine mesh, halved wherever there is mass and `f` strays from the cubic through a cell's ends, as a wave does.
-pub(super) fn resolving(distribution: &(impl Univariate + ?Sized), f: Function<'_>) -> Result<Mesh> {
+pub(super) fn resolving(distribution: &dyn Univariate, f: Function<'_>) -> Result<Mesh> {
     let mesh = fine_mesh(distribution);
     let (from, to) = mesh.range();
     let is_inner = |cell: &Cell| cell.width().is_finite() && cell.pivot().is_none();

@@ -15,7 +15,7 @@ pub(crate) use crate::structure::Function;
 use crate::{Error, Jet, Position, Result, Univariate};
 
 /// Where `f` has a kink, a jump or a pole, within a distribution's support.
-pub(crate) fn breaks_of(distribution: &(impl Univariate + ?Sized), f: Function<'_>) -> Result<Vec<Position>> {
+pub(crate) fn breaks_of(distribution: &dyn Univariate, f: Function<'_>) -> Result<Vec<Position>> {
     let mut breaks = Search::with_turns(f).over(&grid::fine_mesh(distribution))?;
     breaks.retain(|&x| !is_smooth_turn(f, x));
     Ok(breaks)
@@ -35,7 +35,7 @@ pub(crate) fn breaks_on(mesh: &Mesh, f: Function<'_>) -> Result<Vec<Position>> {
 }
 
 /// The branches of `f` over a distribution's support. Fails if it turns too often for them to be found.
-pub(crate) fn split(distribution: &(impl Univariate + ?Sized), f: Function<'_>) -> Result<Vec<Branch>> {
+pub(crate) fn split(distribution: &dyn Univariate, f: Function<'_>) -> Result<Vec<Branch>> {
     /// Turns may be missed on so little mass, which is within the error of an integral.
     const MOST_ALIASED: f64 = 1e-13;
     let mesh = broken_at_changes(distribution, f)?;
@@ -66,7 +66,7 @@ pub(crate) fn split(distribution: &(impl Univariate + ?Sized), f: Function<'_>) 
 }
 
 /// A mesh that resolves `f`, with a break at the end of each branch.
-fn broken_at_changes(distribution: &(impl Univariate + ?Sized), f: Function<'_>) -> Result<Mesh> {
+fn broken_at_changes(distribution: &dyn Univariate, f: Function<'_>) -> Result<Mesh> {
     let fine = grid::resolving(distribution, f)?;
     let (from, to) = fine.range();
     // A function that levels off without turning, like x·x·x, makes a pole too.

@@ -5,8 +5,8 @@ use std::sync::OnceLock;
 use super::conditioning::Conditioning;
 use super::operands::{Pair, from_operands};
 use super::operation::Operation;
-use crate::compose::atoms::list_within;
 use crate::numeric::landmarks;
+use crate::numeric::listing::list_within;
 use crate::univariate::{cached_landscape, in_doubles, quantiles_from_landmarks};
 use crate::{Position, Result, SharedUnivariate, Support, Tails, Univariate, hpd};
 

@@ -21,7 +21,7 @@ pub struct Nodes {
 
 impl Nodes {
     /// A distribution's density at the nodes, times the Jacobian.
-    pub fn density(&self, distribution: &(impl Univariate + ?Sized)) -> [f64; NODES] {
+    pub fn density(&self, distribution: &dyn Univariate) -> [f64; NODES] {
         std::array::from_fn(|i| (distribution.ln_density_at(self.x[i]) + self.ln_step[i]).exp())
     }
 
@@ -31,7 +31,7 @@ impl Nodes {
     /// below `negligible` counts as resolved, however small the tail.
     pub fn tails(
         &self,
-        distribution: &(impl Univariate + ?Sized),
+        distribution: &dyn Univariate,
         density: &[f64; NODES],
         negligible: f64,
     ) -> [Tails; NODES] {
