@@ -1,6 +1,7 @@
 //! No crate has a cycle of imports beyond a pair of files.
 //!
-//! A file depends on each file that defines something it names, through any re-exports. Unit tests do not count.
+//! A file depends on each file that defines something it names, through any re-exports. Unit tests do not count, nor
+//! do calls of methods, whose types only the compiler knows.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};

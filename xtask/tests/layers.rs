@@ -62,6 +62,7 @@ fn the_engine_knows_no_flag_file_or_format() {
 fn files_reach_the_statistics_only_through_the_engine() {
     let required = required("credint-io");
     assert_eq!(Vec::from_iter(required.iter().filter(|name| name.starts_with("credint"))), ["credint"]);
+    assert!(!source("credint-io").contains("set_hook"));
     for heavy in ["calamine", "hdf5-reader", "kuva", "parquet"] {
         assert!(dependencies("credint-io").contains(&(heavy.into(), true)), "{heavy}");
     }

@@ -5,17 +5,21 @@ use credint_core::simulate::Seed;
 use credint_core::{Interval, Mass};
 
 use crate::error::{Result, Within};
-use crate::grammar::event::{Event, Form};
+use crate::grammar::event::Event;
 use crate::grammar::expression::{Derived, Transform};
 use crate::grammar::loss::Loss;
 use crate::refuse;
 use crate::setting::{BASELINE, COMPARE, LOWER_IS_BETTER, MASS, SIMULATE};
-use crate::simulation::Simulation;
+use crate::simulation::{MOST_VALUES, Simulation};
 
+/// Enough to trace every level of a density, and each one adds columns to every row.
 const MOST_MASSES: usize = 1000;
+/// A column of these takes 80 MB, and gives a probability to about 0.0002.
 const MOST_DRAWS: usize = 10_000_000;
 /// The draws of a question that has no exact answer. They give a probability to about 0.001.
 const USUAL_DRAWS: usize = 200_000;
+/// The fewest that a run with many parts makes do with. They give a probability to about 0.005.
+const FEWEST_DRAWS: usize = 10_000;
 
 /// What is asked of a source's posteriors. The default asks for the summary alone, with 95% intervals.
 ///
@@ -121,22 +125,13 @@ impl Ask {
     }
 
     pub(crate) fn simulation(&self) -> Simulation {
-        Simulation { count: self.simulate.unwrap_or(USUAL_DRAWS), seed: Seed(self.seed) }
+        self.simulation_shared_by(1)
     }
 
-    /// The names in the questions' expressions.
-    pub(crate) fn names(&self) -> Vec<&str> {
-        let events = self.prob.iter().filter_map(|event| match &event.form {
-            Form::WithNames(syntax) => Some(syntax),
-            Form::OfEach(_) => None,
-        });
-        let expressions = events.chain(self.derive.iter().map(|derived| &derived.syntax));
-        expressions.flat_map(|syntax| syntax.root.names()).collect()
-    }
-
-    /// Whether some question needs all the posteriors at once.
-    pub(crate) fn relates_rows(&self) -> bool {
-        let has_names = |event: &Event| matches!(event.form, Form::WithNames(_));
-        self.compare || !self.derive.is_empty() || self.prob.iter().any(has_names)
+    /// For a split run with this many posteriors in all, whose draws may be held at once.
+    pub(crate) fn simulation_shared_by(&self, posteriors: usize) -> Simulation {
+        let affordable = MOST_VALUES / posteriors.max(1);
+        let count = self.simulate.unwrap_or(affordable.clamp(FEWEST_DRAWS, USUAL_DRAWS));
+        Simulation { count, seed: Seed(self.seed) }
     }
 }

@@ -124,6 +124,7 @@ impl<T, E: Into<Error>> Within<T> for Result<T, E> {
 }
 
 /// Returns early with an [`Error`] of the named [`ErrorKind`], and a message in the form that `format!` takes.
+#[doc(hidden)]
 #[macro_export]
 macro_rules! refuse {
     ($kind:ident, $($message:tt)*) => {

@@ -8,6 +8,8 @@ pub mod frame;
 pub mod grammar;
 mod message;
 mod method;
+// What is hidden here serves credint-io and the front ends. It is no part of the interface, and changes freely.
+#[doc(hidden)]
 pub mod names;
 mod part;
 mod posterior;
@@ -19,6 +21,7 @@ mod sampled;
 pub mod setting;
 mod simulation;
 mod source;
+#[doc(hidden)]
 pub mod text;
 mod transform;
 mod warning;

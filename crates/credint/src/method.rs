@@ -2,6 +2,7 @@
 
 /// How the answers about a posterior are found, from the most exact down.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Method {
     /// From a closed form.
     Exact,

@@ -3,11 +3,16 @@
 use std::fmt::{self, Display, Formatter};
 use std::sync::Arc;
 
+use indexmap::IndexMap;
+
+use crate::error::Result;
+
 /// A set of posteriors that are pooled, compared and combined only with each other.
 ///
 /// They share their labels in the columns of [`Update::within`](crate::Update::within), and their prior if there are
 /// several. A part prints as those, such as `Web, flat`. The default is the whole of a run that is not split.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Part {
     within: Option<Arc<[ColumnAndLabel]>>,
     prior: Option<Arc<str>>,
@@ -33,10 +38,13 @@ impl Part {
     }
 
     /// Each column's name with this part's label in it, and then `prior` with its text if there are several.
+    ///
+    /// That last key is `(prior)` if a column is called `prior` too.
     pub fn labels(&self) -> impl Iterator<Item = (&str, &str)> {
         let columns = self.within.iter().flat_map(|labels| labels.iter());
         let columns = columns.map(|(column, label)| (&**column, label.as_str()));
-        columns.chain(self.prior.iter().map(|prior| ("prior", &**prior)))
+        let key = if columns.clone().any(|(column, _)| column == "prior") { "(prior)" } else { "prior" };
+        columns.chain(self.prior.iter().map(move |prior| (key, &**prior)))
     }
 
     /// The name of something in this part, such as `B (Web)`.
@@ -51,5 +59,22 @@ impl Display for Part {
             write!(f, "{}{label}", if i == 0 { "" } else { ", " })?;
         }
         Ok(())
+    }
+}
+
+/// The items of each part, with the parts in order of first appearance.
+pub(crate) fn by_part<T>(items: Vec<T>, part_of: impl Fn(&T) -> &Part) -> IndexMap<Part, Vec<T>> {
+    let mut parts: IndexMap<Part, Vec<T>> = IndexMap::new();
+    for item in items {
+        parts.entry(part_of(&item).clone()).or_default().push(item);
+    }
+    parts
+}
+
+/// A part that has no answer does not cost the others theirs. If none has one, the first's reason is the error.
+pub(crate) fn unless_all_fail<T>(answers: Vec<Result<T>>) -> Result<Vec<Result<T>>> {
+    match answers.first() {
+        Some(Err(error)) if answers.iter().all(Result::is_err) => Err(error.clone()),
+        _ => Ok(answers),
     }
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use credint_core::SharedUnivariate;
 use credint_core::simulate::Seed;
+use credint_decide::Arm;
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::grammar::term::Term;
@@ -27,6 +28,8 @@ pub(crate) struct Posterior {
     /// The position of its prior among the source's.
     pub prior: Option<usize>,
     pub origin: Option<Box<Origin>>,
+    /// What a comparison found of it. Names need not be distinct, so this cannot be looked up by one.
+    pub standing: Option<Box<Arm>>,
 }
 
 #[derive(Clone)]
@@ -65,6 +68,13 @@ pub(crate) trait Fit: Send + Sync {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Stream(pub usize);
 
+impl Stream {
+    /// A stream of its own under each of several priors, and this one if there is only one prior.
+    pub fn under_prior(self, prior: usize, priors: usize) -> Self {
+        Self(self.0 * priors + prior)
+    }
+}
+
 /// How a posterior is drawn together with others.
 #[derive(Clone)]
 pub(crate) struct Link {
@@ -92,7 +102,7 @@ pub(crate) struct Origin {
     pub data: Option<String>,
     /// Scaled to be a density.
     pub likelihood: Option<SharedUnivariate>,
-    pub ln_bayes_factor: Option<f64>,
+    pub ln_bayes_factor: Option<Result<f64>>,
 }
 
 impl From<Result<SharedUnivariate>> for Body {
@@ -106,7 +116,22 @@ impl Posterior {
     #[inline]
     pub fn new(name: String, body: Body, method: Method, stream: Stream) -> Self {
         let link = Link { stream, member: None, transform: None };
-        Self { name, part: Part::default(), body, method, role: Role::Main, link, prior: None, origin: None }
+        Self {
+            name,
+            part: Part::default(),
+            body,
+            method,
+            role: Role::Main,
+            link,
+            prior: None,
+            origin: None,
+            standing: None,
+        }
+    }
+
+    /// Stands for one that cannot be had, with no name yet.
+    pub fn missing(reason: Error, stream: Stream) -> Self {
+        Self::new(String::new(), Body::Missing(reason), Method::Exact, stream)
     }
 
     /// One member of a fit, with no name yet.
@@ -145,17 +170,19 @@ impl Posterior {
 
     /// Fails, with the reason, for a question that cannot do without this posterior if it is missing.
     pub fn check_present(&self) -> Result<()> {
-        if let Body::Missing(error) = &self.body {
-            Err(blame(&self.full_name(), error.clone()))
-        } else {
-            Ok(())
-        }
+        if let Body::Missing(error) = &self.body { Err(self.blame(error.clone())) } else { Ok(()) }
     }
-}
 
-/// Says that an error is about the posterior of this name, unless it is the only one.
-pub(crate) fn blame(name: &str, error: Error) -> Error {
-    if name == UNNAMED { error } else { error.within(format_args!("`{}`", excerpt(name))) }
+    /// Whether it is a run's only posterior, and was given no name.
+    #[inline]
+    pub fn is_unnamed(&self) -> bool {
+        self.name.is_empty() && self.part.is_whole()
+    }
+
+    /// Says that an error is about this posterior, if it has a name.
+    pub fn blame(&self, error: Error) -> Error {
+        if self.is_unnamed() { error } else { error.within(format_args!("`{}`", excerpt(&self.full_name()))) }
+    }
 }
 
 pub(crate) fn only_a_mode() -> Error {

@@ -4,11 +4,12 @@ use std::fmt::{self, Display, Formatter};
 use std::str::FromStr;
 
 use credint_conjugate::Model;
+use credint_core::Univariate;
 
 use crate::error::{Error, ErrorKind, Result, Within};
 use crate::grammar::distribution::Distribution;
 use crate::method::Method;
-use crate::names::suggestion;
+use crate::names::{is_same_name, suggestion};
 use crate::refuse;
 use crate::report::PriorNote;
 use crate::setting::{BY, EACH_ROW, PRIOR};
@@ -56,9 +57,8 @@ impl FromStr for Prior {
 
     fn from_str(text: &str) -> Result<Self> {
         let text = text.trim();
-        let spelling = text.to_lowercase();
         if let Some((_, named)) =
-            NAMED.into_iter().find(|(spellings, _)| spellings.contains(&spelling.as_str()))
+            NAMED.into_iter().find(|(spellings, _)| spellings.iter().any(|known| is_same_name(known, text)))
         {
             return Ok(named);
         } else if !text.contains('(') {
@@ -72,6 +72,12 @@ impl FromStr for Prior {
 impl From<Distribution> for Prior {
     fn from(distribution: Distribution) -> Self {
         Self::Given(distribution)
+    }
+}
+
+impl<D: Univariate + Send + Sync + 'static> From<D> for Prior {
+    fn from(distribution: D) -> Self {
+        Distribution::new(distribution).into()
     }
 }
 
@@ -98,7 +104,7 @@ pub(crate) struct Chosen<M: Model> {
 
 pub(crate) fn cannot_pool() -> Error {
     let message = format!(
-        "empirical and hierarchical priors are for `update binomial` and `update poisson`, with {BY} or {EACH_ROW}"
+        "empirical and hierarchical priors are for the binomial and Poisson models, with {BY} or {EACH_ROW}"
     );
     Error::new(ErrorKind::Request, message)
 }

@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::exec::batch::{self, Batch, Batches};
 use crate::exec::{Exec, Stage};
 use crate::method::Method;
-use crate::posterior::{Posterior, Role, blame};
+use crate::posterior::{Posterior, Role};
 use crate::question;
 use crate::question::answer::Answerer;
 use crate::question::kinds::{Context, Question, Shown};
@@ -17,6 +17,8 @@ use crate::warning::Warning;
 
 /// The rows that [`start`] answers before it returns. They are enough to settle a table's columns and their widths.
 const FIRST_ROWS: usize = 2000;
+/// It goes on while none of them has an answer, until it holds this many. The fault is then in the request.
+const MOST_EMPTY_ROWS: usize = 100_000;
 
 /// Asks the questions of a source's posteriors.
 ///
@@ -55,12 +57,21 @@ pub struct Rest {
     exec: Exec,
     of_source: LateWarnings,
     concerns: Concerns,
+    /// Whether one of the report's own rows is simulated, so that a table has columns for saying so.
+    shows_simulation: bool,
     of_questions: Vec<Warning>,
 }
 
 fn begin(source: Source, ask: &Ask, exec: &Exec, first_rows: usize) -> Result<(Report, Rest)> {
     ask.check()?;
-    let needs = Needs { keep: ask.keep, names: ask.names(), is_simulated: ask.simulate.is_some(), exec };
+    let names = question::names_across(ask);
+    let relates_rows = names.is_some();
+    let needs = Needs {
+        keep: ask.keep,
+        names: names.unwrap_or_default(),
+        is_simulated: ask.simulate.is_some(),
+        exec,
+    };
     let Opened { about, posteriors, count, warnings } = source.open(&needs)?;
     let mut report = Report {
         about,
@@ -75,15 +86,23 @@ fn begin(source: Source, ask: &Ask, exec: &Exec, first_rows: usize) -> Result<(R
     };
     let mut rest = Rest {
         posteriors: None,
-        answerer: Answerer { masses: ask.mass.clone(), simulation: ask.simulation(), questions: Vec::new() },
+        answerer: Answerer { masses: ask.mass.clone(), simulation: report.simulation, questions: Vec::new() },
         exec: exec.clone(),
         of_source: warnings,
         concerns: Concerns::default(),
+        shows_simulation: false,
         of_questions: Vec::new(),
     };
     let posteriors = prepared(posteriors, ask);
-    if ask.relates_rows() {
-        let all = rest.plan(ask, batch::collect(exec, posteriors, |posterior| posterior)?, &mut report)?;
+    if relates_rows {
+        let all = batch::collect(exec, posteriors, |posterior| posterior)?;
+        if all.is_empty() {
+            // Only the source can say why it has no rows.
+            (rest.of_source)()?;
+        }
+        report.simulation = ask.simulation_shared_by(all.iter().filter(|each| !each.part.is_whole()).count());
+        rest.answerer.simulation = report.simulation;
+        let all = rest.plan(ask, all, &mut report)?;
         let count = all.len();
         report.rows = rest.answer_first(batch::of(all), Some(count), usize::MAX)?;
     } else {
@@ -112,12 +131,15 @@ fn prepared(posteriors: Batches<Posterior>, ask: &Ask) -> Batches<Posterior> {
     })
 }
 
+fn is_empty(row: &Row) -> bool {
+    row.summary().is_none() && !row.failures().is_empty()
+}
+
 /// A failure costs only its own answer, unless it is in the only row, or no row has anything to show.
 fn check_worth_showing(rows: &[Row]) -> Result<()> {
-    let is_empty = |row: &Row| row.summary().is_none() && !row.failures().is_empty();
     match rows.first().and_then(|row| Some((row, row.failures().first()?))) {
         Some((row, failure)) if rows.len() == 1 || rows.iter().all(is_empty) => {
-            Err(blame(row.name(), failure.clone()))
+            Err(row.posterior.blame(failure.clone()))
         }
         _ => Ok(()),
     }
@@ -126,12 +148,8 @@ fn check_worth_showing(rows: &[Row]) -> Result<()> {
 impl Rest {
     /// Lays out the report, and answers the questions across `posteriors`. Returns those that get a row, part by part.
     fn plan(&mut self, ask: &Ask, posteriors: Vec<Posterior>, report: &mut Report) -> Result<Vec<Posterior>> {
-        let questions = question::asked(&Context { ask, about: &report.about, posteriors: &posteriors })?;
-        let mut worlds = World::split(posteriors, ask.simulation(), &self.exec);
-        if worlds.is_empty() && ask.relates_rows() {
-            // Only the source can say why it has no rows.
-            (self.of_source)()?;
-        }
+        let questions = question::asked(&Context { ask, about: &report.about, posteriors: &posteriors });
+        let mut worlds = World::split(posteriors, report.simulation, &self.exec);
         let mut shown: Vec<Shown> = questions.iter().map(|_| Shown::default()).collect();
         for adds_rows in [true, false] {
             for (question, shown) in questions.iter().zip(&mut shown) {
@@ -171,22 +189,28 @@ impl Rest {
             posteriors =
                 Box::new(posteriors.map(move |batch| batch.inspect(|batch| meter(batch.size as u64))));
         }
-        let mut taken = 0;
-        let first = std::iter::from_fn(|| {
-            let batch = if taken < most { posteriors.next()? } else { return None };
-            taken += batch.as_ref().map_or(0, |batch| batch.size);
-            Some(batch)
-        });
-        let rows = batch::collect(&self.exec, first, |posterior| self.answerer.answer(posterior))?;
+        let mut rows = Vec::new();
+        let mut has_more = true;
+        while has_more && rows.len() < MOST_EMPTY_ROWS && rows.iter().all(is_empty) {
+            let mut taken = 0;
+            let next = std::iter::from_fn(|| {
+                let batch = if taken < most { posteriors.next()? } else { return None };
+                taken += batch.as_ref().map_or(0, |batch| batch.size);
+                Some(batch)
+            });
+            rows.extend(batch::collect(&self.exec, next, |posterior| self.answerer.answer(posterior))?);
+            has_more = taken >= most;
+        }
         check_worth_showing(&rows)?;
         for row in &rows {
             self.concerns.note(row);
         }
-        if taken < most {
+        if has_more {
+            self.posteriors = Some(posteriors);
+            self.shows_simulation = rows.iter().any(|row| row.method() == Method::Simulation);
+        } else {
             // The source may yet refuse its input, and should do so before anything is shown.
             (self.of_source)()?;
-        } else {
-            self.posteriors = Some(posteriors);
         }
         Ok(rows)
     }
@@ -206,13 +230,17 @@ impl Rest {
         add: impl Fn(&mut B, Row) + Sync,
         mut sink: impl FnMut(B) -> Result<()> + Send,
     ) -> Result<Vec<Warning>> {
-        let Self { posteriors, answerer, exec, of_source, mut concerns, of_questions } = self;
+        let Self { posteriors, answerer, exec, of_source, mut concerns, shows_simulation, of_questions } =
+            self;
         let answer = |batch: Batch<Posterior>| {
             let mut buffer = new(batch.size);
             let mut concerns = Concerns::default();
             batch.for_each(&mut |posterior| {
                 let row = answerer.answer(posterior);
                 concerns.note(&row);
+                if row.method() == Method::Simulation && !shows_simulation {
+                    concerns.simulated_late.note(row.name());
+                }
                 add(&mut buffer, row);
                 exec.check()
             })?;

@@ -13,6 +13,11 @@ use crate::posterior::{Body, Posterior, only_a_mode};
 use crate::sampled::{Sampled, Stored};
 use crate::text::counted;
 
+/// The most simulated values that are held at once, in all the parts. They take 480 MB.
+pub(crate) const MOST_VALUES: usize = 60_000_000;
+/// The stream of a posterior's seed that refines its draws near a bound, apart from the draws themselves.
+const SHARPENING: usize = 0;
+
 /// How anything without an exact answer is simulated.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Simulation {
@@ -43,7 +48,7 @@ impl Simulation {
     fn finish(self, posterior: &Posterior, values: Vec<f64>) -> Result<Sampled> {
         let distribution = before_transform(posterior)?;
         let stored = Stored {
-            sharpened: sharpen(distribution, &values, self.seed_of(posterior).stream(0))?,
+            sharpened: sharpen(distribution, &values, self.seed_of(posterior).stream(SHARPENING))?,
             source: Some(Part { distribution: distribution.clone(), group: posterior.link.stream.0 }),
             values,
             is_angle: false,

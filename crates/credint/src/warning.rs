@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use credint_core::plumbing::Brief;
 
 use crate::message::Message;
-use crate::setting::{CIRCULAR, COMPARE, PRIOR};
+use crate::setting::{BASELINE, CIRCULAR, COMPARE, PRIOR};
 use crate::text::{counted, excerpt};
 
 /// Above this R-hat, chains have not mixed (Vehtari and others, 2021).
@@ -63,6 +63,10 @@ pub enum Warning {
     NotCompared(Worst),
     /// These parts lack the baseline, so their arms have no differences from it.
     NoBaseline(Worst),
+    /// These parts lack the run's first arm, so each has its own first arm as the baseline.
+    OtherBaseline(Worst),
+    /// These rows of a stream are simulated, though none of its first rows was.
+    SimulatedLate(Worst),
     /// These variables have a draw that is NaN or infinite.
     NotFinite(Worst),
     /// These variables have a high R-hat.
@@ -123,6 +127,12 @@ impl Warning {
             }
             Self::NoBaseline(parts) => {
                 format!("the baseline has no posterior in {parts}: the arms there have no difference or lift")
+            }
+            Self::OtherBaseline(parts) => format!(
+                "the first arm has no posterior in {parts}, so another is the baseline there; {BASELINE} names one for all"
+            ),
+            Self::SimulatedLate(names) => {
+                format!("unlike the first rows, {names} had to be simulated, and have Monte Carlo error")
             }
             Self::NotFinite(names) => {
                 format!("NaN or infinity among the draws of {names}: there is no summary of those")

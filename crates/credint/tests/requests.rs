@@ -173,3 +173,48 @@ fn progress_counts_every_row() {
     credint::run(formulas, &Ask::default(), &exec).unwrap();
     assert_eq!(done.load(Ordering::Relaxed), 3);
 }
+
+#[test]
+fn a_frame_that_lacks_a_wanted_column_is_an_error() {
+    let outcome = credint::run(Ones::update(1).by("one"), &Ask::default(), &Exec::default());
+    assert_eq!(*outcome.unwrap_err().kind(), ErrorKind::Data);
+}
+
+#[test]
+fn a_request_takes_rusts_own_types() {
+    let sold: Vec<Option<u64>> = vec![Some(3), None, Some(5)];
+    let table = Table::new()
+        .with_numbers("sold", &sold)
+        .with_labels("a", ["p", "p", "p"])
+        .with_labels("b", ["q", "q", "r"]);
+    let update = Update::new(Model::BINOMIAL).data(table).with(SUCCESSES, "sold").with(TRIALS, 10usize);
+    let report = answer(update.by("a").by("b").prior(Beta::new(1.0, 1.0).unwrap()), &Ask::default());
+    assert_near(mean(&report, "p.r"), 0.5);
+}
+
+#[test]
+fn an_event_is_found_by_its_place_in_the_request() {
+    let ask = Ask { prob: ["B > A", ">0.25"].map(|event| event.parse().unwrap()).into(), ..Ask::default() };
+    let report = answer(Formulas::parse(["A=beta(1, 1)", "B=beta(2, 1)"]).unwrap(), &ask);
+    assert!(report.rows[0].probability(0).is_none());
+    assert_near(report.rows[0].probability(1).unwrap().value, 0.75);
+    assert_near(report.events()[0].probability.as_ref().unwrap().value, 2.0 / 3.0);
+}
+
+#[test]
+fn draws_are_not_passed_off_as_a_formula() {
+    let run = Run::of_chains([100]).with("mu", Vec::from_iter((1..=100).map(f64::from)));
+    let report = answer(Draws::new(run), &Ask::default());
+    let formulas = Formulas::one(report.distribution(&report.rows[0]).unwrap());
+    assert!(credint::run(formulas, &Ask::default(), &Exec::default()).is_err());
+}
+
+#[cfg(feature = "serde")]
+#[test]
+fn a_comparison_is_stored_and_read_back() {
+    let formulas = Formulas::parse(["A=beta(1, 1)", "B=beta(2, 1)"]).unwrap();
+    let report = answer(formulas, &Ask { compare: true, ..Ask::default() });
+    let stored = serde_json::to_string(report.comparisons()).unwrap();
+    let read: Vec<credint::Comparison> = serde_json::from_str(&stored).unwrap();
+    assert_near(read[0].leader().standing.p_best.value, 2.0 / 3.0);
+}

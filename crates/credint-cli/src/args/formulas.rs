@@ -3,8 +3,7 @@
 use clap::{Args, ValueEnum};
 use credint::conjugate::elicit::Family;
 use credint::setting::{MEAN, MODE, QUANTILE, SD};
-use credint::text::excerpt;
-use credint::{Beliefs, Formulas, Result, Within, grammar, refuse};
+use credint::{Beliefs, Formulas, Result, Within, grammar};
 
 use super::ask::Questions;
 use super::values::number;
@@ -68,18 +67,11 @@ impl Prior {
             mean: number(MEAN, &self.mean)?,
             mode: number(MODE, &self.mode)?,
             sd: number(SD, &self.sd)?,
-            quantile: self.quantile.iter().map(|text| quantile(text)).collect::<Result<_>>()?,
+            quantile: self
+                .quantile
+                .iter()
+                .map(|text| grammar::quantile(text).within(QUANTILE))
+                .collect::<Result<_>>()?,
         })
     }
-}
-
-fn quantile(text: &str) -> Result<(f64, f64)> {
-    let Some((p, x)) = text.split_once('=') else {
-        refuse!(
-            Syntax,
-            "{QUANTILE} needs a probability and a value, such as 0.975=0.4, not `{}`",
-            excerpt(text)
-        );
-    };
-    Ok((grammar::number(p).within(QUANTILE)?, grammar::number(x).within(QUANTILE)?))
 }

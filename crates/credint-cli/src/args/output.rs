@@ -63,7 +63,7 @@ impl Output {
             FormatName::Json => Format::Json,
             FormatName::Csv => Format::Csv,
         };
-        write::Options { format, digits: self.digits.map(usize::from), spelling: as_flag }
+        write::Options { format, digits: self.digits, spelling: as_flag }
     }
 
     pub fn wants_plot(&self) -> bool {

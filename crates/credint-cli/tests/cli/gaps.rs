@@ -1,6 +1,6 @@
 //! A row or a question that has no answer costs only that answer.
 
-use crate::{assert_near, assert_refused, each, json, run};
+use crate::{Folder, assert_near, assert_refused, each, json, run};
 
 /// The second group has seen no event, so its posterior under 1/rate is improper.
 const ONE_IMPROPER: &str = "update exponential --times 5,9,4 --events 2,0,3 --each-row";
@@ -49,4 +49,14 @@ fn an_event_without_an_answer_leaves_the_table() {
     let answer = json("summary a='poisson(3)' b='poisson(4)' --prob 'a/b > 1' --prob 'a > 0 and b > 0'");
     assert!(answer["probabilities"][0]["p"].is_null() && answer["probabilities"][1]["p"].is_f64());
     assert!(answer["warnings"].to_string().contains("the divisor can be zero"));
+}
+
+#[test]
+fn answers_are_found_after_thousands_of_rows_that_have_none() {
+    let lone: String = (0..5000).map(|group| format!("{group},1\n")).collect();
+    let folder = Folder::new();
+    let file = folder.file("late.csv", format!("group,y\n{lone}last,1\nlast,2\nlast,6\n"));
+    let outcome = run(&format!("update normal --data {file} --values y --by group"));
+    let row = outcome.out.lines().find(|line| line.starts_with("last.mean"));
+    assert!(row.is_some_and(|row| row.contains("3.000")), "{}", outcome.errors);
 }

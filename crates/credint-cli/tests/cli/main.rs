@@ -9,6 +9,7 @@ mod fuzz;
 mod gaps;
 mod grammar;
 mod models;
+mod names;
 mod options;
 mod parts;
 mod process;

@@ -79,3 +79,49 @@ fn a_column_cannot_both_split_and_group() {
         format!("update binomial --data {file} --successes bought --trials visits --by arm --within arm");
     assert_refused(&line, "both --by and --within");
 }
+
+#[test]
+fn a_part_has_only_its_own_categories_unless_the_prior_lists_them_all() {
+    let folder = Folder::new();
+    let file =
+        folder.file("votes.csv", "land,party,votes\nUK,a,12\nUK,b,8\nDE,c,1\nDE,a,2\nDE,d,3\nVA,e,9\n");
+    let line = format!("update categorical --data {file} --values party --counts votes --within land");
+    let answer = json(&line);
+    assert_eq!(each(&answer, "name"), ["a (UK)", "b (UK)", "c (DE)", "a (DE)", "d (DE)", "e (VA)"]);
+    let shares = each(&answer, "distribution");
+    assert_eq!([&shares[0], &shares[3], &shares[5]], ["beta(12.5, 8.5)", "beta(2.5, 5)", "null"]);
+    let answer = json(&format!("{line} --prior 'dirichlet(1, 1, 1, 1, 1)'"));
+    assert_eq!(each(&answer, "distribution")[0], "beta(13, 12)");
+}
+
+#[test]
+fn a_part_with_another_baseline_is_warned_of() {
+    let answer =
+        test(&[WEB, "Shop,B,20,408\nShop,C,88,402\n"].concat(), "--by arm --within channel --compare");
+    assert!(each(&answer, "name").contains(&"C-B (Shop)".into()));
+    assert!(answer["warnings"][0].as_str().unwrap().contains("in Shop, so another is the baseline"));
+}
+
+#[test]
+fn many_parts_share_the_draws_that_memory_holds() {
+    let rows: String =
+        (0..200).map(|part| format!("{part},A,5,10\n{part},B,5,10\n{part},C,5,10\n")).collect();
+    let answer = test(&rows, "--by arm --within channel --prob 'A + B > 2*C'");
+    let last = &answer["probabilities"][199];
+    assert_near(&last["p"], 0.5, 8.0 * last["mcse"].as_f64().unwrap());
+}
+
+#[test]
+fn x_is_each_row_of_a_split_run() {
+    let answer =
+        json("update binomial --successes 1 --trials 1 --prior flat --prior jeffreys --prob 'x > 0.5'");
+    assert_near(&answer["posteriors"][0]["probabilities"][0]["p"], 0.75, 1e-12);
+}
+
+#[test]
+fn a_prior_without_a_bayes_factor_keeps_its_row() {
+    let answer =
+        json("update poisson --counts 3 --prior jeffreys --prior 'gamma(2, rate=1)' --bayes-factor 1");
+    assert_near(&answer["posteriors"][0]["mean"], 3.5, 1e-12);
+    assert!(answer["posteriors"][0]["bayes_factor"].is_null() && answer["warnings"][0].is_string());
+}

@@ -4,8 +4,11 @@ use credint::core::{Intervals, Kind, Univariate};
 
 use super::figure::Points;
 
+/// Segments of a curve, each a few pixels wide.
 const STEPS: usize = 300;
+/// More bars than this would run together.
 const MOST_BARS: usize = 150;
+/// A histogram of a few thousand draws is still smooth with this many.
 const BINS: usize = 60;
 
 /// A stretch of the x axis.

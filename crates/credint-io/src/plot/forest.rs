@@ -1,5 +1,7 @@
 //! Many posteriors, a line each.
 
+use std::collections::HashSet;
+
 use credint::core::Intervals;
 use credint::text::{counted, plain};
 use credint::{Report, Row};
@@ -9,7 +11,9 @@ use super::densities::common_subject;
 use super::figure::{Dash, Figure, GREY, INK, Marker, PURPLE, Panel, Style};
 use crate::write::number::percent;
 
+/// More would not fit a page with their names legible.
 const MOST_ROWS: usize = 40;
+/// A longer one would crowd out the intervals.
 const LONGEST_NAME: usize = 24;
 /// The room beside the intervals, as a share of their range.
 const MARGIN: f64 = 0.03;
@@ -60,6 +64,21 @@ pub(super) fn of(report: &Report, is_whole: bool) -> Figure {
     // A comparison's differences and lifts are on other scales than its arms.
     let wanted: Vec<&Row> =
         report.rows.iter().filter(|row| report.comparisons().is_empty() || row.is_arm()).collect();
+    let mut panels = vec![panel(&wanted, common_subject(report))];
+    if report.comparisons().len() > 1 {
+        let arms = report.comparisons().iter().flat_map(|comparison| &comparison.arms);
+        let names: HashSet<&str> = arms.filter_map(|arm| arm.difference.as_deref()).collect();
+        let differences: Vec<&Row> = report.rows.iter().filter(|row| names.contains(row.name())).collect();
+        panels.push(panel(&differences, "difference".into()));
+    }
+    let note = (wanted.len() > MOST_ROWS).then(|| {
+        let all = counted(wanted.len() as f64, "row", "rows");
+        format!("only the first {MOST_ROWS} of {}{all}", if is_whole { "" } else { "at least " })
+    });
+    Figure { title: "Posteriors".into(), note, panels }
+}
+
+fn panel(wanted: &[&Row], x_label: String) -> Panel {
     let rows = &wanted[..wanted.len().min(MOST_ROWS)];
     let ends = || rows.iter().flat_map(|row| reach(row)).filter(|x| x.is_finite());
     let window =
@@ -67,7 +86,7 @@ pub(super) fn of(report: &Report, is_whole: bool) -> Figure {
     let mut panel = Panel {
         x: (window.lower - MARGIN * window.width(), window.upper + MARGIN * window.width()),
         y: (0.5, rows.len() as f64 + 0.5),
-        x_label: common_subject(report),
+        x_label,
         rows: rows.iter().rev().map(|row| short_name(row)).collect(),
         ..Panel::default()
     };
@@ -75,9 +94,5 @@ pub(super) fn of(report: &Report, is_whole: bool) -> Figure {
     for (row, y) in rows.iter().rev().zip(1..) {
         add_line(&mut panel, row, f64::from(y));
     }
-    let note = (wanted.len() > MOST_ROWS).then(|| {
-        let all = counted(wanted.len() as f64, "row", "rows");
-        format!("only the first {MOST_ROWS} of {}{all}", if is_whole { "" } else { "at least " })
-    });
-    Figure { title: "Posteriors".into(), note, panels: vec![panel] }
+    panel
 }

@@ -9,7 +9,9 @@ use super::bytes::{Stream, unreadable};
 use super::records::{Block, Dialect};
 use super::split::{Cells, Fault, count_lines, line_end};
 
-const MOST_LINE_BYTES: usize = 64 << 20;
+/// It holds the most columns at 64 bytes each, and stops a quote that is never closed from taking in the whole file.
+const MOST_LINE_MB: usize = 64;
+const MOST_LINE_BYTES: usize = MOST_LINE_MB << 20;
 /// A block and what is made from it stay in a core's cache.
 const BLOCK_BYTES: usize = 256 << 10;
 /// Lines are taken to end in lone carriage returns if those outnumber newlines by this much. Cells may hold either.
@@ -48,7 +50,7 @@ impl Text {
         if before > MOST_LINE_BYTES {
             refuse!(
                 Limit,
-                "{}: a line is longer than the limit of 64 MB, or a quote is never closed",
+                "{}: a line is longer than the limit of {MOST_LINE_MB} MB, or a quote is never closed",
                 self.name
             );
         }

@@ -16,7 +16,8 @@ use super::sample::Sample;
 use super::split::count_lines;
 use super::totals;
 
-const MOST_COLUMNS: usize = 1_000_000;
+/// Well above the parameters of the largest models that are sampled.
+pub(super) const MOST_COLUMNS: usize = 1_000_000;
 /// A header is looked for once so many lines that are not comments have been read.
 const LEAST_LINES: usize = 5;
 /// A row of totals is looked for in so many of the first columns.

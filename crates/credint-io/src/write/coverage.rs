@@ -18,7 +18,7 @@ const LESSON: &str = "Each figure is the share of repeated experiments whose int
 /// A coverage study. Only JSON includes the warnings.
 pub fn coverage(report: &Report, options: &Options) -> String {
     let bytes = match options.format {
-        Format::Text => return text(report, Digits::fixed_at(options.digits)),
+        Format::Text => return text(report, Digits::fixed_at(options.decimals())),
         Format::Csv => csv(report),
         Format::Json => {
             let mut document = Document::new();

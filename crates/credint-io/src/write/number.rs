@@ -36,8 +36,14 @@ fn place(x: f64) -> i32 {
 
 /// Whether digits from the place `first` to the place `last` would need many zeros around them, written out.
 fn needs_exponent(first: i32, last: i32) -> bool {
-    let is_tiny = first.max(last) < -4 && last < -7;
-    let is_huge = first > 15 || (first > 8 && last > 0);
+    // Four zeros after the point are hard to count, once the digits run past the seventh decimal.
+    const LEAST_FIRST: i32 = -4;
+    const LEAST_LAST: i32 = -7;
+    // A double has no more whole digits than this, and from a billion up a rounded number ends in a run of zeros.
+    const MOST_FIRST: i32 = 15;
+    const MOST_FIRST_IF_ROUNDED: i32 = 8;
+    let is_tiny = first.max(last) < LEAST_FIRST && last < LEAST_LAST;
+    let is_huge = first > MOST_FIRST || (first > MOST_FIRST_IF_ROUNDED && last > 0);
     is_tiny || is_huge
 }
 

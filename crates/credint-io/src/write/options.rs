@@ -27,9 +27,15 @@ pub struct Options {
     /// Its form.
     pub format: Format,
     /// Fixes the decimals of text.
-    pub digits: Option<usize>,
+    pub digits: Option<u8>,
     /// How warnings and remarks name a setting.
     pub spelling: Spelling,
+}
+
+impl Options {
+    pub(super) fn decimals(&self) -> Option<usize> {
+        self.digits.map(usize::from)
+    }
 }
 
 impl Default for Options {

@@ -17,6 +17,8 @@ use super::table::{Table, facts, pairs, wrapped};
 const LONGEST_FORMULA: usize = 32;
 /// The most rows that are named as having a rougher method than the rest.
 const MOST_NAMED: usize = 3;
+/// The most priors that the heading lists. Each part may have fitted its own.
+const MOST_PRIORS: usize = 12;
 /// The most pieces of a region that a sentence spells out.
 const MOST_PIECES_TOLD: usize = 4;
 
@@ -36,7 +38,7 @@ fn short_formula(row: &Row) -> Option<String> {
 
 impl<'a> Text<'a> {
     pub fn new(report: &'a Report, options: &'a Options) -> Self {
-        let mut fields = Fields::new(report, options.digits);
+        let mut fields = Fields::new(report, options.decimals());
         if let [only] = &report.rows[..] {
             fields.add_answers();
             let list: Vec<_> =
@@ -62,7 +64,13 @@ impl<'a> Text<'a> {
     fn heading(&self) -> String {
         let about = &self.report.about;
         let mut all = about.facts.clone();
-        all.extend(about.priors.iter().map(|prior| Fact::new("Prior", &prior.described)));
+        all.extend(about.priors.iter().take(MOST_PRIORS).map(|prior| Fact::new("Prior", &prior.described)));
+        if about.priors.len() > MOST_PRIORS {
+            all.push(Fact::new(
+                "Prior",
+                format!("and {} more, which JSON gives", about.priors.len() - MOST_PRIORS),
+            ));
+        }
         all.extend(
             self.report.transform.iter().map(|transform| Fact::new("Transform", transform.to_string())),
         );
@@ -85,11 +93,11 @@ impl<'a> Text<'a> {
 
     /// The most exact method, and then each other one with the rows that have it.
     fn methods(&self) -> String {
-        let rows = &self.report.rows;
-        let methods: BTreeSet<Method> = rows.iter().map(Row::method).collect();
+        let rows = self.report.rows.iter().filter(|row| row.summary().is_some() || row.failures().is_empty());
+        let methods: BTreeSet<Method> = rows.clone().map(Row::method).collect();
         let mut parts = Vec::from_iter(methods.first().map(|&method| self.describe(method)));
         for &method in methods.iter().skip(1) {
-            let mut names = rows.iter().filter(|row| row.method() == method).map(|row| excerpt(row.name()));
+            let mut names = rows.clone().filter(|row| row.method() == method).map(|row| excerpt(row.name()));
             let named = names.by_ref().take(MOST_NAMED).collect::<Vec<_>>().join(", ");
             let more = if names.next().is_some() { ", …" } else { "" };
             parts.push(format!("for {named}{more}: {}", self.describe(method)));
@@ -119,7 +127,7 @@ impl<'a> Text<'a> {
         let range = |[lower, upper]: [String; 2]| {
             if lower == upper { format!("at {lower}") } else { format!("from {lower} to {upper}") }
         };
-        let ranges = match hpd_ends(row, 0, self.options.digits) {
+        let ranges = match hpd_ends(row, 0, self.options.decimals()) {
             pieces if pieces.len() > MOST_PIECES_TOLD => {
                 format!("in one of the HPD's {} pieces", pieces.len())
             }
@@ -190,7 +198,7 @@ impl Renderer for Text<'_> {
     }
 
     fn end(&self, _: &[Warning]) -> Vec<u8> {
-        let digits = Digits::fixed_at(self.options.digits);
+        let digits = Digits::fixed_at(self.options.decimals());
         let parts = self.report.appendices.iter().map(|each| appendix(each, digits)).chain([self.remarks()]);
         parts.filter(|part| !part.is_empty()).flat_map(|part| format!("\n{part}").into_bytes()).collect()
     }

@@ -12,10 +12,10 @@ pub(crate) use pool::lock;
 
 use crate::error::{Error, ErrorKind, Result};
 
-/// Each thread holds a batch and its output, so memory bounds their number.
+/// Each thread holds a batch and its output, so memory bounds their number unless the caller sets it.
 const MOST_THREADS: usize = 16;
 
-/// The threads, progress and cancellation of a run. The default uses every core, in silence, to the end.
+/// The threads, progress and cancellation of a run. The default uses every core up to 16, in silence, to the end.
 ///
 /// No answer depends on the number of threads.
 ///
@@ -56,7 +56,7 @@ pub struct Stage<'a> {
 }
 
 impl Exec {
-    /// Uses at most this many threads, the caller's among them. Zero means every core.
+    /// Uses at most this many threads, the caller's among them. Zero means the default.
     pub fn with_threads(self, threads: usize) -> Self {
         Self { threads: NonZeroUsize::new(threads), ..self }
     }
@@ -89,8 +89,8 @@ impl Exec {
     }
 
     fn threads(&self) -> usize {
-        let threads = self.threads.or_else(|| std::thread::available_parallelism().ok());
-        threads.map_or(1, |threads| threads.get().min(MOST_THREADS))
+        let cores = || std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
+        self.threads.map_or_else(|| cores().min(MOST_THREADS), NonZeroUsize::get)
     }
 
     /// Applies `work` to each item on any thread, and hands the results to `sink` in the items' order.

@@ -36,6 +36,17 @@ impl Columns {
         self.labels.push(column);
     }
 
+    /// Whether there are so many columns of each kind, and every label's code is one that was listed.
+    pub(super) fn has(&self, numbers: usize, labels: usize) -> bool {
+        let is_listed = |labels: &Labels| {
+            let highest = labels.codes.iter().map(|code| code.wrapping_add(1)).max();
+            highest.is_none_or(|from_one| from_one as usize <= labels.listed())
+        };
+        self.numbers.len() == numbers * self.rows()
+            && self.labels.len() == labels
+            && self.labels.iter().all(is_listed)
+    }
+
     pub(crate) fn rows(&self) -> usize {
         self.row_numbers.len()
     }
@@ -97,6 +108,17 @@ impl Labels {
     #[inline]
     pub(crate) fn at(&self, row: usize) -> Option<&str> {
         self.code(row).map(|code| self.text(code))
+    }
+
+    /// The first text that has this character.
+    pub(crate) fn containing(&self, character: char) -> Option<&str> {
+        let at = self.joined.find(character)?;
+        Some(self.text(self.ends.partition_point(|&end| end <= at)))
+    }
+
+    /// The same texts, with no rows.
+    pub(crate) fn without_rows(&self) -> Self {
+        self.select(&[])
     }
 
     /// The same texts, with only these rows.

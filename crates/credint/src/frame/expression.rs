@@ -12,6 +12,7 @@ use crate::grammar::operator::Operator;
 use crate::grammar::parser::{Node, Syntax, Tree};
 use crate::grammar::term::Term;
 use crate::refuse;
+use crate::text::excerpt;
 
 /// The names that a setting's text could be asking for: the whole of it, and each name in it as an expression.
 pub(crate) fn names_in(text: &str) -> Vec<String> {
@@ -69,6 +70,23 @@ fn is_sum(tree: &Tree) -> bool {
     }
 }
 
+/// Fails if `text` is only nearly the name of this field, and is also arithmetic on others, as `after-before` can be.
+fn check_not_arithmetic(schema: &Schema, text: &str, field: usize) -> Result<()> {
+    let name = &schema.fields[field];
+    if text.trim() != name
+        && let Ok(Syntax { root: root @ Tree { node: Node::Binary(..), .. }, .. }) = Syntax::parse(text)
+        && !root.names().is_empty()
+        && root.names().iter().all(|operand| schema.position(operand).is_ok())
+    {
+        let [text, name] = [text, name].map(excerpt);
+        refuse!(
+            Request,
+            "`{text}` could be the column `{name}` or a difference; write that name, or spaces around the minus"
+        );
+    }
+    Ok(())
+}
+
 impl Expression {
     pub fn constant(value: f64) -> Self {
         Self { operands: Vec::new(), term: Term::Constant(value) }
@@ -82,7 +100,10 @@ impl Expression {
     /// The field that `text` names, or else `text` as an expression over fields. Adds what it reads to `wanted`.
     pub fn new(schema: &Schema, text: &str, quantity: Quantity, wanted: &mut Wanted) -> Result<Self> {
         let unknown = match schema.field(text) {
-            Ok(field) => return Ok(Self::of_field(field, quantity, wanted)),
+            Ok(field) => {
+                check_not_arithmetic(schema, text, field)?;
+                return Ok(Self::of_field(field, quantity, wanted));
+            }
             Err(unknown) => unknown,
         };
         let looks_like_arithmetic = text.contains(['(', '<', '>', '=', '*', '+']);

@@ -6,13 +6,18 @@
 mod columns;
 pub(crate) mod expression;
 mod gathered;
+mod numeric;
 mod scan;
 mod schema;
 mod table;
+#[doc(hidden)]
 pub mod words;
 
 pub use columns::{Columns, Labels};
+#[doc(hidden)]
 pub use gathered::{Gathered, Levels};
+pub use numeric::Numeric;
+pub(crate) use scan::checked_scan;
 pub use scan::{Chunk, Frame, Quantity, Scan, Wanted};
 pub(crate) use schema::Skipped;
 pub use schema::{RowUnit, Schema};

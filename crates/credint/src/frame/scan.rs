@@ -3,6 +3,7 @@
 use super::columns::Columns;
 use super::schema::Schema;
 use crate::error::Result;
+use crate::refuse;
 
 /// A table that can be read once, from top to bottom.
 pub trait Frame: Send {
@@ -14,6 +15,20 @@ pub trait Frame: Send {
 
     /// Starts to read the `wanted` fields. No other field may make that fail.
     fn scan(self: Box<Self>, wanted: &Wanted) -> Result<Scan>;
+}
+
+impl Frame for Box<dyn Frame> {
+    fn schema(&self) -> &Schema {
+        (**self).schema()
+    }
+
+    fn holds_text(&self, field: usize) -> bool {
+        (**self).holds_text(field)
+    }
+
+    fn scan(self: Box<Self>, wanted: &Wanted) -> Result<Scan> {
+        (*self).scan(wanted)
+    }
 }
 
 impl std::fmt::Debug for dyn Frame {
@@ -37,6 +52,38 @@ pub trait Chunk: Send {
 
     /// The wanted fields, in the order asked.
     fn decode(self: Box<Self>) -> Result<Columns>;
+}
+
+/// [`Frame::scan`], where a chunk that lacks what was wanted is an error. A frame may be anyone's.
+pub(crate) fn checked_scan(frame: Box<dyn Frame>, wanted: &Wanted) -> Result<Scan> {
+    let scan = frame.scan(wanted)?;
+    let (numbers, labels) = (wanted.numbers.len(), wanted.labels.len());
+    let chunks = scan.chunks.map(move |chunk| Ok(Box::new(Checked { chunk: chunk?, numbers, labels }) as _));
+    Ok(Scan { chunks: Box::new(chunks), ..scan })
+}
+
+struct Checked {
+    chunk: Box<dyn Chunk>,
+    numbers: usize,
+    labels: usize,
+}
+
+impl Chunk for Checked {
+    fn count_rows(&self) -> usize {
+        self.chunk.count_rows()
+    }
+
+    fn decode(self: Box<Self>) -> Result<Columns> {
+        let Self { chunk, numbers, labels } = *self;
+        let columns = chunk.decode()?;
+        if !columns.has(numbers, labels) {
+            refuse!(
+                Data,
+                "a chunk must have {numbers} columns of numbers and {labels} of labels that it lists"
+            );
+        }
+        Ok(columns)
+    }
 }
 
 /// The fields to read, by position, and how each is read. One field may be wanted in several ways.

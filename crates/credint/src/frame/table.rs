@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::columns::{Columns, Labels};
+use super::numeric::Numeric;
 use super::scan::{Chunk, Frame, Scan, Wanted};
 use super::schema::{RowUnit, Schema};
 use super::words;
@@ -58,9 +59,9 @@ impl Table {
         Self { schema, fields: Vec::new() }
     }
 
-    /// Adds a column of numbers or booleans. NaN is a missing cell.
-    pub fn with_numbers(self, name: impl Into<String>, numbers: impl IntoIterator<Item: Into<f64>>) -> Self {
-        self.with(name.into(), Field::Numbers(numbers.into_iter().map(Into::into).collect()))
+    /// Adds a column of numbers or booleans. NaN or None is a missing cell.
+    pub fn with_numbers(self, name: impl Into<String>, numbers: impl IntoIterator<Item: Numeric>) -> Self {
+        self.with(name.into(), Field::Numbers(numbers.into_iter().map(|number| number.to_f64()).collect()))
     }
 
     /// Adds a column of text. An empty text is a missing cell.

@@ -2,7 +2,7 @@
 
 use super::parser::{Argument, Syntax, Tree};
 use crate::error::{Error, ErrorKind, Result};
-use crate::names::suggestion;
+use crate::names::{is_same_name, suggestion};
 
 /// One parameter's spellings, its usual name first.
 pub(crate) type Parameter = &'static [&'static str];
@@ -51,8 +51,7 @@ impl<'a> Arguments<'a> {
         let parameters = self.parameters.iter().enumerate();
         let spellings =
             parameters.flat_map(|(index, parameter)| parameter.iter().map(move |&known| (index, known)));
-        let Some((index, spelling)) = spellings.clone().find(|(_, known)| known.eq_ignore_ascii_case(label))
-        else {
+        let Some((index, spelling)) = spellings.clone().find(|(_, known)| is_same_name(known, label)) else {
             let error =
                 Error::new(ErrorKind::UnknownName, format!("{} has no parameter `{label}`", self.name));
             return Err(self.syntax.marking(

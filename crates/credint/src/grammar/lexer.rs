@@ -169,6 +169,8 @@ fn bracketed_length(text: &str) -> Result<usize, (&'static str, &'static str)> {
 pub(crate) struct Nesting {
     depth: i32,
     quote: Option<char>,
+    /// An apostrophe then opens a quote. Anywhere else it may be part of a label.
+    follows_equals: bool,
 }
 
 impl Nesting {
@@ -177,10 +179,12 @@ impl Nesting {
         match (self.quote, c) {
             (Some(open), _) if c == open => self.quote = None,
             (None, '`' | '"') => self.quote = Some(c),
+            (None, '\'') if self.follows_equals => self.quote = Some(c),
             (None, '(' | '[') => self.depth += 1,
             (None, ')' | ']') => self.depth -= 1,
             _ => {}
         }
+        self.follows_equals = c == '=' || (self.follows_equals && c.is_whitespace());
         self.depth <= 0 && self.quote.is_none()
     }
 }

@@ -27,6 +27,14 @@ pub fn range(text: &str) -> Result<Interval> {
     Ok(Interval::new(lower.constant(&lower.root)?, upper.constant(&upper.root)?)?)
 }
 
+/// A probability and the value that has that much below it, such as `0.975=0.4`.
+pub fn quantile(text: &str) -> Result<(f64, f64)> {
+    let Some((p, x)) = text.split_once('=') else {
+        refuse!(Syntax, "it needs a probability and a value, such as 0.975=0.4, not `{}`", excerpt(text));
+    };
+    Ok((number(p)?, number(x)?))
+}
+
 /// A list of masses, such as `0.5,89%`.
 pub fn masses(text: &str) -> Result<Vec<Mass>> {
     list(text).into_iter().map(mass).collect()

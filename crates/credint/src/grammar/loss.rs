@@ -62,6 +62,12 @@ pub struct Loss {
 
 impl Loss {
     /// Wraps a loss of any type.
+    ///
+    /// ```
+    /// let running_out = credint::Loss::new("running out", credint::decide::Linear::new(19.0, 1.0)?);
+    /// assert_eq!(running_out.to_string(), "running out");
+    /// # Ok::<(), credint::Error>(())
+    /// ```
     pub fn new(name: impl Into<String>, loss: impl credint_decide::Loss + Send + Sync + 'static) -> Self {
         Self { text: name.into(), inner: Arc::new(loss) }
     }

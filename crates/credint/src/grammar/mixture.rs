@@ -6,8 +6,10 @@ use super::arguments::{Arguments, Parameter};
 use super::operator::Operator;
 use super::parser::{Node, Syntax, Tree};
 use crate::error::{Error, ErrorKind, Result};
+use crate::names::is_same_name;
 use crate::setting::{DERIVE, TRANSFORM};
 
+/// The time to find an HPD grows with the square of the components, and this many take under a second.
 const MOST_COMPONENTS: usize = 1000;
 /// The share by which a weight that was printed to six digits may be off.
 const PRINTING_ERROR: f64 = 1e-6;
@@ -106,7 +108,7 @@ impl<P> JointFamily<P> {
 
     fn member(&self, syntax: &Syntax, call: &Tree) -> Result<P> {
         let given = match &call.node {
-            Node::Call(called, given) if called.eq_ignore_ascii_case(self.name) => given,
+            Node::Call(called, given) if is_same_name(called, self.name) => given,
             _ => {
                 let message = "this model has several parameters, so its prior must be conjugate";
                 return Err(syntax.error(

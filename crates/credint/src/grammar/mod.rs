@@ -18,4 +18,4 @@ pub(crate) mod parser;
 mod resolve;
 pub(crate) mod term;
 
-pub use lists::{list, masses, number, range};
+pub use lists::{list, masses, number, quantile, range};

@@ -23,6 +23,9 @@ impl Answerer {
     #[inline]
     pub fn answer(&self, posterior: Posterior) -> Row {
         let mut row = Row::unanswered(posterior);
+        if let Some(Err(error)) = row.origin().and_then(|origin| origin.ln_bayes_factor.clone()) {
+            row.answers.failures.push(error);
+        }
         match (row.posterior.exact().cloned(), &row.posterior.body) {
             (Some(distribution), _) => self.ask(&*distribution, None, &mut row),
             (_, Body::Missing(error)) => row.answers.failures.push(error.clone()),
@@ -65,6 +68,7 @@ impl Answerer {
 
     /// Fails if an interval or the mean would rest on the stand-in for values that have overflowed.
     fn check_range(&self, draws: &Draws) -> Result<()> {
+        // A quantile may lie between a real draw and the stand-in.
         let overflows = |lower: f64, upper: f64| lower.abs().max(upper.abs()) >= OVERFLOWED / 2.0;
         if !overflows(draws.support().lower, draws.support().upper) {
             return Ok(());

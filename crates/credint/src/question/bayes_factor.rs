@@ -2,14 +2,13 @@
 
 use std::f64::consts::LN_10;
 
-use super::kinds::{Context, OfEach, Question, Subject};
-use crate::error::Result;
+use super::kinds::{Context, OfEach, Subject};
 use crate::report::{Answers, Cell, Column, Nesting, Row, Section};
 
 struct BayesFactor;
 
-pub(super) fn asked(context: &Context<'_>) -> Result<Option<Question>> {
-    Ok(context.about.has_bayes_factors.then(|| Question::OfEach(Box::new(BayesFactor))))
+pub(super) fn asked(context: &Context<'_>) -> Option<Box<dyn OfEach>> {
+    context.about.has_bayes_factors.then(|| Box::new(BayesFactor) as _)
 }
 
 impl OfEach for BayesFactor {
@@ -29,6 +28,6 @@ impl OfEach for BayesFactor {
 impl Row {
     /// The natural log of BF10 against [`Update::bayes_factor`](crate::Update::bayes_factor).
     pub fn ln_bayes_factor(&self) -> Option<f64> {
-        self.origin()?.ln_bayes_factor
+        self.origin()?.ln_bayes_factor.as_ref()?.as_ref().ok().copied()
     }
 }

@@ -1,7 +1,8 @@
 //! Rows that are computed from named ones.
 
-use super::kinds::{Across, Context, Question, Shown};
+use super::kinds::{Across, Context, Shown};
 use super::world::{World, in_each};
+use crate::ask::Ask;
 use crate::error::{Result, Within};
 use crate::grammar::expression::Derived;
 use crate::posterior::Body;
@@ -12,9 +13,14 @@ use crate::text::excerpt;
 
 struct Derive(Vec<Derived>);
 
-pub(super) fn asked(context: &Context<'_>) -> Result<Option<Question>> {
+pub(super) fn asked(context: &Context<'_>) -> Option<Box<dyn Across>> {
     let derived = &context.ask.derive;
-    Ok((!derived.is_empty()).then(|| Question::Across(Box::new(Derive(derived.clone())))))
+    (!derived.is_empty()).then(|| Box::new(Derive(derived.clone())) as _)
+}
+
+pub(super) fn names(ask: &Ask) -> Option<Vec<&str>> {
+    (!ask.derive.is_empty())
+        .then(|| ask.derive.iter().flat_map(|derived| derived.syntax.root.names()).collect())
 }
 
 impl Across for Derive {

@@ -2,24 +2,33 @@
 
 use credint_core::draws::Probability;
 
-use super::kinds::{Context, OfEach, Question, Subject};
+use super::kinds::{Context, OfEach, Subject};
 use super::probability::{by_draws, exactly};
 use crate::error::Result;
-use crate::grammar::event::EventOfX;
+use crate::grammar::event::{Event, EventOfX};
 use crate::grammar::term::Term;
 use crate::report::{Answers, Cell, Column, Nesting, Row, Section};
 
-/// Each with its text as the user wrote it.
-struct Events(Vec<(String, EventOfX)>);
+struct Events(Vec<Asked>);
 
+struct Asked {
+    /// Among all the request's events.
+    position: usize,
+    /// As the user wrote it.
+    text: String,
+    event: EventOfX,
+}
+
+/// Each with its event's position.
 #[derive(Debug)]
-struct Probabilities(Vec<Option<Probability>>);
+struct Probabilities(Vec<(usize, Probability)>);
 
-pub(super) fn asked(context: &Context<'_>) -> Result<Option<Question>> {
-    let events =
-        context.ask.prob.iter().filter_map(|event| Some((event.text.clone(), context.of_each(event)?)));
-    let events: Vec<_> = events.collect();
-    Ok((!events.is_empty()).then(|| Question::OfEach(Box::new(Events(events)))))
+pub(super) fn asked(context: &Context<'_>) -> Option<Box<dyn OfEach>> {
+    let asked = |(position, event): (usize, &Event)| {
+        Some(Asked { position, text: event.text.clone(), event: context.of_each(event)? })
+    };
+    let events: Vec<Asked> = context.ask.prob.iter().enumerate().filter_map(asked).collect();
+    (!events.is_empty()).then(|| Box::new(Events(events)) as _)
 }
 
 /// The probability of an event about the subject.
@@ -32,21 +41,23 @@ pub(super) fn probability_of(event: &Term, subject: &Subject<'_>) -> Result<Prob
 
 impl OfEach for Events {
     fn sections(&self) -> Vec<Section> {
-        let section = |(i, (text, event)): (usize, &(String, EventOfX))| Section {
+        let section = |&Asked { position, ref text, ref event }: &Asked| Section {
             key: "probabilities",
             nesting: Nesting::Listed,
             columns: vec![
                 Column::fixed("event", text),
-                Column::new("p", move |row| row.probability(i).map(Cell::Probability))
+                Column::new("p", move |row| row.probability(position).map(Cell::Probability))
                     .labelled(format!("P({})", event.label)),
             ],
         };
-        self.0.iter().enumerate().map(section).collect()
+        self.0.iter().map(section).collect()
     }
 
     fn answer(&self, subject: &Subject<'_>, answers: &mut Answers) {
-        let found =
-            self.0.iter().map(|(_, event)| answers.noting(probability_of(&event.term, subject))).collect();
+        let answer = |asked: &Asked| {
+            Some((asked.position, answers.noting(probability_of(&asked.event.term, subject))?))
+        };
+        let found = self.0.iter().filter_map(answer).collect();
         answers.push(Probabilities(found));
     }
 
@@ -56,9 +67,11 @@ impl OfEach for Events {
 }
 
 impl Row {
-    /// The probability of the event with this position among those of [`Ask::prob`](crate::Ask::prob) that are asked
-    /// of each posterior. For those with names, see [`Report::events`](crate::Report::events).
+    /// The probability of the event with this position in [`Ask::prob`](crate::Ask::prob).
+    ///
+    /// It is None for an event with names, which is in [`Report::events`](crate::Report::events).
     pub fn probability(&self, event: usize) -> Option<Probability> {
-        *self.answers.get::<Probabilities>()?.0.get(event)?
+        let found = &self.answers.get::<Probabilities>()?.0;
+        found.iter().find(|&&(position, _)| position == event).map(|&(_, probability)| probability)
     }
 }

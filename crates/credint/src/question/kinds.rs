@@ -75,7 +75,11 @@ impl Context<'_> {
     /// The event as one about each posterior. It is that even with the name x, unless a posterior is called so.
     pub fn of_each(&self, event: &Event) -> Option<EventOfX> {
         let derived = self.ask.derive.iter().map(|derived| derived.name.as_str());
-        let mut names = self.posteriors.iter().map(Posterior::bare_name).chain(derived);
+        // A part's only posterior is shown by the part's name, so x is each of those unless rows are derived from it.
+        let is_plain_split =
+            |each: &Posterior| each.name.is_empty() && !each.part.is_whole() && self.ask.derive.is_empty();
+        let named = self.posteriors.iter().filter(|each| !is_plain_split(each));
+        let mut names = named.map(Posterior::bare_name).chain(derived);
         match &event.form {
             Form::OfEach(event) => Some(event.clone()),
             Form::WithNames(syntax) => {

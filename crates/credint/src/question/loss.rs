@@ -2,7 +2,7 @@
 
 use credint_decide::{Decision, estimate_angle};
 
-use super::kinds::{Context, OfEach, Question, Subject};
+use super::kinds::{Context, OfEach, Subject};
 use crate::error::{Error, Result};
 use crate::grammar::loss::Loss;
 use crate::report::{Answers, Cell, Column, Nesting, Row, Section};
@@ -14,9 +14,9 @@ struct Losses(Vec<Loss>);
 #[derive(Debug)]
 struct Decisions(Vec<Option<Decision>>);
 
-pub(super) fn asked(context: &Context<'_>) -> Result<Option<Question>> {
+pub(super) fn asked(context: &Context<'_>) -> Option<Box<dyn OfEach>> {
     let losses = &context.ask.loss;
-    Ok((!losses.is_empty()).then(|| Question::OfEach(Box::new(Losses(losses.clone())))))
+    (!losses.is_empty()).then(|| Box::new(Losses(losses.clone())) as _)
 }
 
 impl OfEach for Losses {

@@ -17,24 +17,43 @@ mod probability;
 pub(crate) mod rope;
 pub(crate) mod world;
 
-use kinds::{Context, Question};
+use kinds::{Across, Context, OfEach, Question};
 
-use crate::error::Result;
+use crate::ask::Ask;
 
 /// Finds a question in a request, if it is asked there.
-type Finder = fn(&Context<'_>) -> Result<Option<Question>>;
+type Finder<Q> = fn(&Context<'_>) -> Option<Box<Q>>;
+
+enum Entry {
+    OfEach(Finder<dyn OfEach>),
+    /// With the rows that it names, or None if it is not asked. They must be known before the source is read.
+    Across(Finder<dyn Across>, fn(&Ask) -> Option<Vec<&str>>),
+}
 
 /// In the order of the columns. Those that add rows do so in this order too.
-const CATALOGUE: &[Finder] = &[
-    event::asked,
-    named_event::asked,
-    loss::asked,
-    rope::asked,
-    bayes_factor::asked,
-    compare::asked,
-    derive::asked,
+const CATALOGUE: &[Entry] = &[
+    Entry::OfEach(event::asked),
+    Entry::Across(named_event::asked, named_event::names),
+    Entry::OfEach(loss::asked),
+    Entry::OfEach(rope::asked),
+    Entry::OfEach(bayes_factor::asked),
+    Entry::Across(compare::asked, compare::names),
+    Entry::Across(derive::asked, derive::names),
 ];
 
-pub(crate) fn asked(context: &Context<'_>) -> Result<Vec<Question>> {
-    CATALOGUE.iter().filter_map(|find| find(context).transpose()).collect()
+pub(crate) fn asked(context: &Context<'_>) -> Vec<Question> {
+    let find = |entry: &Entry| match entry {
+        Entry::OfEach(find) => find(context).map(Question::OfEach),
+        Entry::Across(find, _) => find(context).map(Question::Across),
+    };
+    CATALOGUE.iter().filter_map(find).collect()
+}
+
+/// The names in the questions across rows, or None if no question needs all the rows at once.
+pub(crate) fn names_across(ask: &Ask) -> Option<Vec<&str>> {
+    let names = CATALOGUE.iter().filter_map(|entry| match entry {
+        Entry::OfEach(_) => None,
+        Entry::Across(_, names) => names(ask),
+    });
+    names.reduce(|all, more| [all, more].concat())
 }

@@ -4,8 +4,9 @@ use std::collections::HashMap;
 
 use credint_core::draws::Probability;
 
-use super::kinds::{Across, Context, Question, Shown};
+use super::kinds::{Across, Context, Shown};
 use super::world::{World, in_each};
+use crate::ask::Ask;
 use crate::error::{Error, Result, Within};
 use crate::grammar::event::{Form, checked};
 use crate::grammar::parser::Syntax;
@@ -30,13 +31,21 @@ pub struct NamedEvent {
     pub probability: Result<Probability>,
 }
 
-pub(super) fn asked(context: &Context<'_>) -> Result<Option<Question>> {
+pub(super) fn asked(context: &Context<'_>) -> Option<Box<dyn Across>> {
     let events = context.ask.prob.iter().filter_map(|event| match &event.form {
         Form::WithNames(syntax) if context.of_each(event).is_none() => Some(syntax.clone()),
         _ => None,
     });
     let events: Vec<Syntax> = events.collect();
-    Ok((!events.is_empty()).then(|| Question::Across(Box::new(NamedEvents(events)))))
+    (!events.is_empty()).then(|| Box::new(NamedEvents(events)) as _)
+}
+
+pub(super) fn names(ask: &Ask) -> Option<Vec<&str>> {
+    let names = ask.prob.iter().filter_map(|event| match &event.form {
+        Form::WithNames(syntax) => Some(syntax.root.names()),
+        Form::OfEach(_) => None,
+    });
+    names.reduce(|all, more| [all, more].concat())
 }
 
 /// The inner error is the event's own. The outer is a fault in the text or in some draws, or a limit on simulating.

@@ -6,7 +6,7 @@ use credint_core::{Interval, Region};
 use credint_decide::{Verdict, rope, rope_of_angle};
 
 use super::event::probability_of;
-use super::kinds::{Context, OfEach, Question, Subject};
+use super::kinds::{Context, OfEach, Subject};
 use crate::error::{Result, Within};
 use crate::grammar::event::within;
 use crate::report::{Answers, Cell, Column, Nesting, Row, Section};
@@ -16,6 +16,7 @@ struct Rope(Interval);
 
 /// Where a posterior stands against a range of practical equivalence.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Equivalence {
     /// The share of the posterior in the range.
     pub probability: Probability,
@@ -23,8 +24,8 @@ pub struct Equivalence {
     pub verdict: Verdict,
 }
 
-pub(super) fn asked(context: &Context<'_>) -> Result<Option<Question>> {
-    Ok(context.ask.rope.map(|range| Question::OfEach(Box::new(Rope(range)))))
+pub(super) fn asked(context: &Context<'_>) -> Option<Box<dyn OfEach>> {
+    context.ask.rope.map(|range| Box::new(Rope(range)) as _)
 }
 
 impl Rope {

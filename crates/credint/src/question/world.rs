@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 
 use credint_core::draws::Probability;
-use indexmap::IndexMap;
 
 use super::exact::{self, Reduced};
 use super::probability::by_draws;
@@ -14,19 +13,17 @@ use crate::grammar::parser::Syntax;
 use crate::grammar::term::Term;
 use crate::method::Method;
 use crate::names::{self, Miss, suggestion};
-use crate::part::Part;
+use crate::part::{Part, by_part, unless_all_fail};
 use crate::posterior::{Body, Posterior, Role, Stream};
 use crate::refuse;
 use crate::sampled::Sampled;
 use crate::setting::SIMULATE;
-use crate::simulation::Simulation;
+use crate::simulation::{MOST_VALUES, Simulation};
 use crate::text::excerpt;
 use crate::transform::{or_simulated, unsaturated};
 
 /// The most operators and operands of a derived expression, once those that it builds on are written out.
 const MOST_PIECES: usize = 6000;
-/// The most simulated values that one question holds at once, in all the parts.
-const MOST_VALUES: usize = 60_000_000;
 
 pub(crate) struct World {
     pub part: Part,
@@ -43,8 +40,6 @@ pub(crate) struct World {
 }
 
 /// `question` of each part, with the parts shared among the threads.
-///
-/// A part that has no answer does not cost the others theirs. If none has one, that is the error.
 pub(super) fn in_each<T: Send>(
     worlds: &mut [World],
     question: impl Fn(&mut World) -> Result<T> + Sync,
@@ -54,19 +49,13 @@ pub(super) fn in_each<T: Send>(
         Err(error) if matches!(error.kind(), ErrorKind::Limit | ErrorKind::Cancelled) => Err(error),
         answer => Ok(answer),
     })?;
-    match answers.first() {
-        Some(Err(error)) if answers.iter().all(Result::is_err) => Err(error.clone()),
-        _ => Ok(answers),
-    }
+    unless_all_fail(answers)
 }
 
 impl World {
     /// A world for each part, in order of first appearance.
     pub fn split(posteriors: Vec<Posterior>, simulation: Simulation, exec: &Exec) -> Vec<Self> {
-        let mut by_part: IndexMap<Part, Vec<Posterior>> = IndexMap::new();
-        for posterior in posteriors {
-            by_part.entry(posterior.part.clone()).or_default().push(posterior);
-        }
+        let by_part = by_part(posteriors, |posterior| &posterior.part);
         let parts = by_part.len();
         let world = |(part, posteriors)| Self {
             part,
@@ -93,7 +82,8 @@ impl World {
         let known = self.posteriors.iter().map(Posterior::bare_name);
         names::find(name, known.clone()).map_err(|miss| match miss {
             Miss::Ambiguous(..) => "several posteriors have that name".into(),
-            Miss::Unknown => suggestion(name, known),
+            Miss::Unknown if self.part.is_whole() => suggestion(name, known),
+            Miss::Unknown => format!("names are looked up inside each part: {}", suggestion(name, known)),
         })
     }
 

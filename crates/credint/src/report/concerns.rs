@@ -12,6 +12,7 @@ pub(crate) struct Concerns {
     unmixed: Worst,
     few_draws: Worst,
     stuck: Worst,
+    pub simulated_late: Worst,
 }
 
 impl Concerns {
@@ -49,6 +50,7 @@ impl Concerns {
         self.unmixed.merge(other.unmixed);
         self.few_draws.merge(other.few_draws);
         self.stuck.merge(other.stuck);
+        self.simulated_late.merge(other.simulated_late);
     }
 
     pub fn warnings(self) -> impl Iterator<Item = Warning> {
@@ -57,6 +59,7 @@ impl Concerns {
             self.unmixed.into_warning(Warning::Unmixed),
             self.few_draws.into_warning(Warning::FewEffectiveDraws),
             self.stuck.into_warning(Warning::StuckChains),
+            self.simulated_late.into_warning(Warning::SimulatedLate),
         ];
         self.gaps.warnings().chain(of_draws.into_iter().flatten())
     }

@@ -9,12 +9,13 @@ use credint_core::{Formula, SharedUnivariate, Summary};
 use crate::error::{Error, Result};
 use crate::method::Method;
 use crate::part::Part;
-use crate::posterior::{Body, Origin, Posterior, Role, UNNAMED};
+use crate::posterior::{Body, Origin, Posterior, Role};
 
 /// The answers about one posterior. One that it lacks is None, and its reason is among the [`failures`](Self::failures).
 pub struct Row {
-    /// With its full name.
     pub(crate) posterior: Posterior,
+    /// None where that is the posterior's own name.
+    full_name: Option<Box<str>>,
     pub(crate) summary: Option<Summary>,
     pub(crate) is_continuous: bool,
     pub(crate) sampling: Option<Box<Sampling>>,
@@ -24,6 +25,7 @@ pub struct Row {
 /// The Monte Carlo error of answers from draws.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Sampling {
     /// R-hat, the effective sample sizes, and the errors of the mean and the median.
     pub diagnostics: Diagnostics,
@@ -80,22 +82,33 @@ impl Answers {
 
 impl Row {
     #[inline]
-    pub(crate) fn unanswered(mut posterior: Posterior) -> Self {
-        if posterior.name.is_empty() || !posterior.part.is_whole() {
-            posterior.name = posterior.full_name();
+    pub(crate) fn unanswered(posterior: Posterior) -> Self {
+        let is_own = !posterior.name.is_empty() && posterior.part.is_whole();
+        let full_name = (!is_own).then(|| posterior.full_name().into());
+        Self {
+            posterior,
+            full_name,
+            summary: None,
+            is_continuous: true,
+            sampling: None,
+            answers: Answers::default(),
         }
-        Self { posterior, summary: None, is_continuous: true, sampling: None, answers: Answers::default() }
     }
 
     /// Its name, which ends with its part if the run is split, as in `B (Web)`. A lone posterior is `x`.
     #[inline]
     pub fn name(&self) -> &str {
-        &self.posterior.name
+        self.full_name.as_deref().unwrap_or(&self.posterior.name)
     }
 
-    /// Whether it has only the name that a lone posterior is given.
+    /// Its name without its part, as questions use it.
+    pub fn bare_name(&self) -> &str {
+        self.posterior.bare_name()
+    }
+
+    /// Whether it is a run's only posterior, and was given no name.
     pub fn is_unnamed(&self) -> bool {
-        self.name() == UNNAMED
+        self.posterior.is_unnamed()
     }
 
     /// The part that it belongs to.

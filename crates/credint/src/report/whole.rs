@@ -77,7 +77,7 @@ impl Report {
                 Arc::new(draws) as SharedUnivariate
             }
         };
-        Ok(Distribution { inner, method: row.method().min(crate::method::Method::Quadrature) })
+        Ok(Distribution { inner, method: row.method() })
     }
 
     /// What a row's posterior is of before any transform, such as "the rate" or `B`. None if nothing says.

@@ -75,6 +75,12 @@ impl Open for Formulas {
         if self.0.is_empty() {
             refuse!(Request, "there are no posteriors");
         }
+        if self.0.iter().any(|(_, distribution)| !distribution.method.is_exact()) {
+            refuse!(
+                Request,
+                "a distribution of draws is not a formula; give the draws to `Draws`, which states their error"
+            );
+        }
         let posterior = |(i, (name, Distribution { inner, method }))| {
             Posterior::new(name, Body::Distribution(inner), method, Stream(i))
         };

@@ -13,8 +13,8 @@ use hdf5_reader::{Dataset, Datatype, FileStorage, H5Type, Hdf5File, OpenOptions,
 use super::variables::{Wanted, check_same_model};
 use crate::read::bytes::{Opened, unreadable};
 use crate::read::guard::guarded;
+use crate::read::table::MOST_COLUMNS;
 
-const MOST_COLUMNS: u64 = 1_000_000;
 /// Values read at a time, so that memory holds little more than the columns that are kept.
 const SLAB: u64 = 1 << 20;
 /// Deflate shrinks by a thousand at most, so a file that claims more values for each of its bytes is corrupt.
@@ -105,7 +105,8 @@ fn check_size(dataset: &Dataset, file_bytes: u64, columns_so_far: usize) -> Fall
     let shape = dataset.shape();
     let width = shape[2..].iter().fold(1u64, |width, &length| width.saturating_mul(length));
     let values = width.max(1).saturating_mul(shape[0]).saturating_mul(shape[1]);
-    if values / MOST_VALUES_A_BYTE > file_bytes || width.saturating_add(columns_so_far as u64) > MOST_COLUMNS
+    if values / MOST_VALUES_A_BYTE > file_bytes
+        || width.saturating_add(columns_so_far as u64) > MOST_COLUMNS as u64
     {
         return Err(format!(
             "`{}` is larger than the file can hold, or has over {MOST_COLUMNS} parts",

@@ -42,7 +42,7 @@ impl Settings {
         Some(Self {
             model: value("model").map(String::from),
             format,
-            is_independent: format != "CmdStan",
+            is_independent: matches!(value("method"), Some("variational" | "pathfinder" | "laplace")),
             leading_rows,
             expected_draws,
         })

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use credint::frame::{self, Chunk, Gathered, Quantity, Scan};
 use credint::text::excerpt;
-use credint::{Exec, Message, Result, Run, Warning, refuse};
+use credint::{Exec, Message, Result, Run, Warning, Worst, refuse};
 
 use super::chains::Chains;
 use super::stan::{self, Settings};
@@ -20,8 +20,6 @@ use crate::read::table::TextTable;
 /// Names of columns that may count the iterations. One is hidden only if it really does.
 const COUNTERS: [&str; 10] =
     ["draw", ".draw", "iteration", ".iteration", "iter", "sample", "state", "gen", "generation", "step"];
-/// The most columns of text that a warning names.
-const MOST_NAMED: usize = 5;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Role {
@@ -98,13 +96,13 @@ impl Plan {
                     plan.numbers.push((name.clone(), Role::Counter));
                 }
                 _ if !wanted(name) => {}
-                _ if holds_text(field) => texts.push(format!("`{}`", excerpt(name))),
+                _ if holds_text(field) => texts.push(name),
                 _ => plan.numbers.push((name.clone(), Role::Variable)),
             }
         }
         if !texts.is_empty() {
-            texts.truncate(MOST_NAMED);
-            warnings.push(said(format!("{}: left out {}, which hold text", file.name(), texts.join(", "))));
+            let texts = Worst::from_iter(texts);
+            warnings.push(said(format!("{}: left out {texts}, which hold text", file.name())));
         }
         plan
     }

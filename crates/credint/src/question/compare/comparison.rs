@@ -1,8 +1,5 @@
 //! The result of a comparison, and how it is shown.
 
-use std::collections::HashMap;
-use std::sync::Arc;
-
 use credint_decide::{Arm, Goal};
 
 use crate::part::Part;
@@ -15,6 +12,7 @@ const MOST_PARTS_TOLD: usize = 8;
 /// The arms of one part, compared.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Comparison {
     /// Where they were compared.
     pub part: Part,
@@ -27,6 +25,7 @@ pub struct Comparison {
 /// One arm of a [`Comparison`].
 #[derive(Debug, Clone)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct ComparedArm {
     /// The name of its row.
     pub name: String,
@@ -86,13 +85,9 @@ fn expected_loss(standing: &Arm) -> Cell<'static> {
 }
 
 /// In a flat table, each arm's row has its standing.
-pub(super) fn section(comparisons: &[Comparison]) -> Section {
-    let arms = comparisons.iter().flat_map(|comparison| &comparison.arms);
-    let by_name: Arc<HashMap<String, Arm>> =
-        Arc::new(arms.map(|arm| (arm.name.clone(), arm.standing)).collect());
+pub(super) fn section() -> Section {
     let column = |key, cell: fn(&Arm) -> Cell<'static>| {
-        let by_name = by_name.clone();
-        Column::new(key, move |row| by_name.get(row.name()).map(cell))
+        Column::new(key, move |row| row.posterior.standing.as_deref().map(cell))
     };
     let columns = vec![column("p_best", p_best), column("expected_loss", expected_loss)];
     Section { key: KEY, nesting: Nesting::Omitted, columns }

@@ -9,8 +9,8 @@ use credint_decide::{Arm, Goal, compare_draws};
 use crate::error::Result;
 use crate::grammar::operator::Operator;
 use crate::grammar::term::Term;
-use crate::posterior::blame;
 use crate::sampled::Sampled;
+use crate::text::excerpt;
 
 /// Each arm's standing. Angles are compared within half a turn of the `baseline`'s mean.
 pub(super) fn by_draws(
@@ -21,10 +21,9 @@ pub(super) fn by_draws(
 ) -> Result<Vec<Arm>> {
     let centre = if columns[baseline].is_angle() { columns[baseline].mean_direction() } else { 0.0 };
     let columns: Vec<Sampled> = columns.iter().map(|column| column.unwrapped_about(centre)).collect();
-    let checked = columns
-        .iter()
-        .zip(names)
-        .map(|(column, name)| column.finite_values().map_err(|error| blame(name, error)));
+    let checked = columns.iter().zip(names).map(|(column, name)| {
+        column.finite_values().map_err(|error| error.within(format_args!("`{}`", excerpt(name))))
+    });
     let values = checked.collect::<Result<Vec<_>>>()?;
     let compare = |values: &[Cow<'_, [f64]>]| {
         compare_draws(&values.iter().map(|values| &values[..]).collect::<Vec<_>>(), &columns[0].chains, goal)

@@ -10,18 +10,20 @@ pub use comparison::{ComparedArm, Comparison};
 use credint_decide::Goal;
 use standings::standings;
 
-use super::kinds::{Across, Context, Question, Shown};
+use super::kinds::{Across, Context, Shown};
 use super::world::{World, in_each};
+use crate::ask::Ask;
 use crate::error::{Result, Within};
 use crate::grammar::operator::Operator;
 use crate::grammar::term::Term;
 use crate::posterior::Role;
 use crate::refuse;
 use crate::report::Answers;
-use crate::setting::COMPARE;
+use crate::setting::{BY, COMPARE};
 use crate::text::excerpt;
 use crate::warning::{Gaps, Warning, Worst};
 
+/// Every arm's chance is an integral over all the others, and each adds two rows.
 const MOST_ARMS: usize = 1000;
 
 struct Compare {
@@ -31,17 +33,21 @@ struct Compare {
     seniority: HashMap<String, usize>,
 }
 
-pub(super) fn asked(context: &Context<'_>) -> Result<Option<Question>> {
+pub(super) fn asked(context: &Context<'_>) -> Option<Box<dyn Across>> {
     let ask = context.ask;
     if !ask.compare {
-        return Ok(None);
+        return None;
     }
     let mut seniority = HashMap::new();
     for (position, posterior) in context.posteriors.iter().enumerate() {
         seniority.entry(posterior.name.clone()).or_insert(position);
     }
     let goal = if ask.lower_is_better { Goal::Lowest } else { Goal::Highest };
-    Ok(Some(Question::Across(Box::new(Compare { goal, baseline: ask.baseline.clone(), seniority }))))
+    Some(Box::new(Compare { goal, baseline: ask.baseline.clone(), seniority }))
+}
+
+pub(super) fn names(ask: &Ask) -> Option<Vec<&str>> {
+    ask.compare.then(Vec::new)
 }
 
 impl Across for Compare {
@@ -50,26 +56,42 @@ impl Across for Compare {
     }
 
     fn answer(&self, worlds: &mut [World], answers: &mut Answers) -> Result<Shown> {
-        let arms = worlds.iter().flat_map(|world| &world.posteriors).filter(|each| each.role == Role::Main);
-        let left_out: Worst = arms.filter(|arm| arm.is_missing()).map(|arm| arm.full_name()).collect();
         // A baseline that no part has is a mistake in the request.
         in_each(worlds, |world| self.baseline(world, &arms_of(world)?)).within(COMPARE)?;
         let outcomes = in_each(worlds, |world| self.compare(world)).within(COMPARE)?;
 
         let mut comparisons = Vec::new();
         let mut gaps = Gaps::default();
+        let mut left_out = Worst::default();
+        let mut unanchored = Worst::default();
+        let mut rebased = Worst::default();
         for (world, outcome) in worlds.iter().zip(outcomes) {
-            match outcome {
-                Ok(comparison) => comparisons.push(comparison),
-                Err(error) => gaps.note(&world.part.to_string(), error.in_brief().within(COMPARE).message()),
+            let part = world.part.to_string();
+            let comparison = match outcome {
+                Ok(comparison) => comparison,
+                Err(error) => {
+                    gaps.note(&part, error.in_brief().within(COMPARE).message());
+                    continue;
+                }
+            };
+            let arms = || world.posteriors.iter().filter(|each| each.role == Role::Main);
+            left_out.merge(arms().filter(|arm| arm.is_missing()).map(|arm| arm.full_name()).collect());
+            let has_first_arm =
+                arms().any(|arm| !arm.is_missing() && self.seniority.get(&arm.name) == Some(&0));
+            if comparison.baseline.is_none() {
+                unanchored.note(&part);
+            } else if self.baseline.is_none() && !has_first_arm && !world.part.is_whole() {
+                rebased.note(&part);
             }
+            comparisons.push(comparison);
         }
-        let unanchored = comparisons.iter().filter(|comparison| comparison.baseline.is_none());
-        let unanchored: Worst = unanchored.map(|comparison| comparison.part.to_string()).collect();
-        let warnings =
-            [left_out.into_warning(Warning::NotCompared), unanchored.into_warning(Warning::NoBaseline)];
+        let warnings = [
+            left_out.into_warning(Warning::NotCompared),
+            unanchored.into_warning(Warning::NoBaseline),
+            rebased.into_warning(Warning::OtherBaseline),
+        ];
         let shown = Shown {
-            sections: vec![comparison::section(&comparisons)],
+            sections: vec![comparison::section()],
             appendix: Some(comparison::appendix(&comparisons, self.goal)),
             warnings: warnings.into_iter().flatten().chain(gaps.warnings()).collect(),
         };
@@ -89,7 +111,7 @@ fn arms_of(world: &World) -> Result<Vec<usize>> {
         1 if !world.part.is_whole() => {
             refuse!(
                 Request,
-                "it needs 2 posteriors or more in a part, since an arm is never compared with itself"
+                "it needs 2 posteriors or more in a part; parts are never compared with each other, so give {BY} the arms' column"
             )
         }
         count @ 0..2 => refuse!(Request, "it needs from 2 to {MOST_ARMS} posteriors, but has {count}"),
@@ -124,6 +146,7 @@ impl Compare {
         let standings = standings(world, &arms, baseline.unwrap_or(0), self.goal)?;
         let mut compared = Vec::new();
         for (&arm, standing) in arms.iter().zip(standings) {
+            world.posteriors[arm].standing = Some(Box::new(standing));
             let name = world.posteriors[arm].full_name();
             let mut entry = ComparedArm { name, standing, difference: None, lift: None };
             if let Some(baseline) =

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use credint_core::Univariate;
+use credint_core::{Atoms, Univariate};
 use credint_decide::{Arm, Goal, compare, expected_losses};
 
 use super::drawn::by_draws;
@@ -33,7 +33,7 @@ pub(super) fn standings(world: &mut World, arms: &[usize], baseline: usize, goal
 fn as_they_are(world: &mut World, arms: &[usize], baseline: usize, goal: Goal) -> Result<Vec<Arm>> {
     match independent(world, arms).map(|exact| compare(&exact, goal)) {
         Some(Err(credint_core::Error::NeedsDraws)) => {
-            refuse!(Limit, "a count has more values than the limit of 5 million; add {SIMULATE} 200000")
+            refuse!(Limit, "a count has more values than the limit of {}; add {SIMULATE} 200000", Atoms::MOST)
         }
         Some(standings) => Ok(standings?),
         None => {

@@ -67,6 +67,7 @@ impl Run {
     ///
     /// # Panics
     /// If a row is past the end of a column.
+    #[doc(hidden)]
     pub fn select(&mut self, rows: &[usize], lengths: Vec<usize>) {
         let is_ascending = rows.is_sorted_by(|a, b| a < b);
         for values in self.columns.iter_mut().map(|(_, values)| values).chain(&mut self.divergent) {

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use crate::error::Result;
 use crate::exec::Exec;
 use crate::frame::expression::Expression;
-use crate::frame::{Columns, Frame, Gathered, Levels, Quantity, Schema, Skipped, Wanted};
+use crate::frame::{Columns, Frame, Gathered, Levels, Quantity, Schema, Skipped, Wanted, checked_scan};
 use crate::refuse;
 use crate::text::excerpt;
 use crate::warning::Warning;
@@ -96,8 +96,9 @@ pub(super) fn read(
     let schema = frame.schema().clone();
     let level_count = factors.iter().filter(|factor| factor.levels().is_some()).count();
     let mut gathered = Gathered::new(factors.len() - level_count, level_count);
-    let skipped = gathered
-        .append_with(frame.scan(wanted)?, exec, &|columns| complete_rows(columns, factors, &schema))?;
+    let skipped = gathered.append_with(checked_scan(frame, wanted)?, exec, &|columns| {
+        complete_rows(columns, factors, &schema)
+    })?;
     let rows = gathered.rows();
     let warnings = schema.conclude(rows, skipped)?;
     let mut numbers = gathered.numbers.into_iter();

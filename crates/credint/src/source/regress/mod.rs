@@ -119,7 +119,9 @@ impl Open for Regress {
             // Several predictions are compared with each other, and otherwise the slopes are.
             let is_arm =
                 if predict.len() > 1 { matches!(quantity, Quantity::Prediction(_)) } else { is_slope };
-            posterior.name = name;
+            // A predictor keeps its name, and a row of the fit's own gives way to it.
+            posterior.name =
+                if !is_slope && design.names().contains(&name) { format!("({name})") } else { name };
             posterior.role = if is_arm { Role::Main } else { Role::Secondary };
             posterior.prior = is_slope.then_some(0);
         }

@@ -1,5 +1,7 @@
 //! An update's data, and what is to be read from them.
 
+use indexmap::IndexSet;
+
 use super::input::Input;
 use super::values::Values;
 use crate::error::{Result, Within};
@@ -127,11 +129,15 @@ impl Data {
     }
 }
 
-/// The field that `text` names, or else the fields that it lists.
+/// The field that `text` names, or else the fields that it lists, each once.
 pub(super) fn fields_named(schema: &Schema, text: &str) -> Result<Vec<usize>> {
     match schema.position(text) {
         Ok(field) => Ok(vec![field]),
-        Err(_) => list(text).into_iter().map(|name| schema.field(name)).collect(),
+        Err(_) => {
+            let fields: Result<IndexSet<usize>> =
+                list(text).into_iter().map(|name| schema.field(name)).collect();
+            Ok(fields?.into_iter().collect())
+        }
     }
 }
 
@@ -142,7 +148,9 @@ fn table_of_lists(numbers: &[Number]) -> Result<Table> {
     for (i, (number, list)) in numbers.iter().zip(&lists).enumerate() {
         // One value serves every row, except as the observation itself: 8 successes in "1,200" trials are not two rows.
         let serves_all = list.len() == 1 && i > 0;
-        if list.len() != rows && !serves_all {
+        if list.is_empty() {
+            refuse!(Request, "{} has no values", number.setting);
+        } else if list.len() != rows && !serves_all {
             let longest = numbers[lists.iter().position(|list| list.len() == rows).unwrap_or(0)].setting;
             refuse!(
                 Request,

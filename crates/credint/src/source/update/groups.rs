@@ -6,13 +6,16 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 use unicode_normalization::UnicodeNormalization;
 
+use crate::error::Result;
 use crate::exec::batch::{self, Batches};
 use crate::frame::{Columns, Labels};
 use crate::part::Part;
+use crate::refuse;
 use crate::source::opened::LateWarnings;
+use crate::text::excerpt;
 use crate::warning::Warning;
 
-/// Stands between the labels of a key. It is a control character, which no label has.
+/// Stands between the labels of a key. It is a control character, which `keys` refuses in a label.
 pub(super) const JOIN: char = '\u{1f}';
 
 #[derive(Clone)]
@@ -35,9 +38,12 @@ pub(super) struct Observed<S> {
 }
 
 /// Each row's labels in these columns, as one key. None if there are no columns.
-pub(super) fn keys<'a>(columns: &'a Columns, positions: &[usize]) -> Option<Cow<'a, Labels>> {
-    let each = positions.iter().map(|&position| Cow::Borrowed(columns.labels(position)));
-    each.reduce(|sofar, next| Cow::Owned(sofar.paired_with(&next, JOIN)))
+pub(super) fn keys<'a>(columns: &'a Columns, positions: &[usize]) -> Result<Option<Cow<'a, Labels>>> {
+    let each = positions.iter().map(|&position| columns.labels(position));
+    if let Some(label) = each.clone().find_map(|labels| labels.containing(JOIN)) {
+        refuse!(Data, "the label `{}` holds a unit separator, which is a control character", excerpt(label));
+    }
+    Ok(each.map(Cow::Borrowed).reduce(|sofar, next| Cow::Owned(sofar.paired_with(&next, JOIN))))
 }
 
 /// A key of several labels as a name.

@@ -12,7 +12,7 @@ use crate::ask::Keep;
 use crate::error::Result;
 use crate::exec::batch::{self, Emit};
 use crate::exec::{Exec, lock};
-use crate::posterior::{Posterior, Stream};
+use crate::posterior::Posterior;
 use crate::prior::Prior;
 use crate::report::{About, Fact};
 use crate::source::opened::Opened;
@@ -142,7 +142,7 @@ impl<S: Statistic> Runner<S> {
             updater(group, &mut |mut posterior| {
                 posterior.name = joined(&group.name, posterior.name);
                 posterior.part = group.part.under_prior(self.prior_names.get(prior));
-                posterior.link.stream = Stream(posterior.link.stream.0 * self.updaters.len() + prior);
+                posterior.link.stream = posterior.link.stream.under_prior(prior, self.updaters.len());
                 if data.is_some() {
                     posterior.origin.get_or_insert_default().data = data.take();
                 }

@@ -12,7 +12,7 @@ use crate::error::{Error, Result, Within};
 use crate::exec::batch::{Batch, Emit};
 use crate::exec::{Exec, lock};
 use crate::frame::expression::Expression;
-use crate::frame::{Columns, Frame, Labels, RowUnit, Schema, Skipped, Wanted};
+use crate::frame::{Columns, Frame, Labels, RowUnit, Schema, Skipped, Wanted, checked_scan};
 use crate::message::Setting;
 use crate::part::Part;
 use crate::refuse;
@@ -108,7 +108,7 @@ impl<B> Reading<B> {
         let mut all = IndexMap::<String, S, foldhash::fast::RandomState>::default();
         let mut all_skipped = Skipped::default();
         exec.in_order(
-            frame.scan(&wanted)?.chunks,
+            checked_scan(frame, &wanted)?.chunks,
             |chunk| reader.pool(&chunk.decode()?),
             |ChunkOfGroups { keys, groups, skipped }| {
                 for (code, data) in groups {
@@ -135,7 +135,7 @@ impl<B> Reading<B> {
         B: Build<S>,
     {
         self.wanted.most_rows = Some(ROWS_IN_A_BATCH);
-        let scan = self.frame.scan(&self.wanted)?;
+        let scan = checked_scan(self.frame, &self.wanted)?;
         let stream = Arc::new(RowStream { reader: self.reader, tally: Mutex::default() });
         let for_warnings = stream.clone();
         let mut rows_before = 0;
@@ -214,7 +214,7 @@ impl<B> Reader<B> {
     where
         B: Build<S>,
     {
-        let keys = keys(columns, &[&self.part[..], &self.name].concat());
+        let keys = keys(columns, &[&self.part[..], &self.name].concat())?;
         let mut groups: Vec<(usize, S)> = Vec::new();
         let mut positions: Vec<Option<usize>> = vec![None; keys.as_ref().map_or(1, |keys| keys.listed())];
         let skipped = self.for_each(columns, keys.as_deref(), |_, code, data: S| {
@@ -227,7 +227,7 @@ impl<B> Reader<B> {
             }
             Ok(())
         })?;
-        let mut texts = keys.as_ref().map(|keys| keys.select(&[])).unwrap_or_default();
+        let mut texts = keys.as_deref().map(Labels::without_rows).unwrap_or_default();
         if keys.is_none() {
             texts.list("");
         }
@@ -254,8 +254,8 @@ impl<B> RowStream<B> {
         B: Build<S>,
     {
         let reader = &self.reader;
-        let names = keys(columns, &reader.name);
-        let part_keys = keys(columns, &reader.part);
+        let names = keys(columns, &reader.name)?;
+        let part_keys = keys(columns, &reader.part)?;
         let parts: Vec<Part> = match &part_keys {
             Some(keys) => (0..keys.listed())
                 .map(|code| Part::of_labels(&reader.within, keys.text(code).split(JOIN)))

@@ -7,15 +7,14 @@ use credint_conjugate::pooling::{Empirical, Hierarchy, Poolable, completely_pool
 use credint_conjugate::{Posterior as ModelPosterior, Prior as ModelPrior};
 use credint_core::SharedUnivariate;
 use credint_core::simulate::{Joint, Seed};
-use indexmap::IndexMap;
 
 use super::groups::{Group, Observed};
 use super::job::{Job, Updater, Wants, Words};
 use crate::error::{Error, Result, Within};
 use crate::exec::batch;
 use crate::method::Method;
-use crate::part::Part;
-use crate::posterior::{Body, Fit, Posterior, Stream};
+use crate::part::{Part, by_part, unless_all_fail};
+use crate::posterior::{Fit, Posterior, Stream};
 use crate::prior::Prior;
 use crate::refuse;
 use crate::report::PriorNote;
@@ -74,14 +73,10 @@ impl<M: Poolable> Population<M> {
 }
 
 /// Puts the groups in order of their parts, and numbers them afresh.
-fn by_part<M: Poolable>(groups: Vec<Group<M>>) -> (Vec<Group<M>>, Vec<Population<M>>) {
-    let mut parts: IndexMap<Part, Vec<Group<M>>> = IndexMap::new();
-    for group in groups {
-        parts.entry(group.part.clone()).or_default().push(group);
-    }
+fn populations<M: Poolable>(groups: Vec<Group<M>>) -> (Vec<Group<M>>, Vec<Population<M>>) {
     let mut ordered = Vec::new();
     let mut populations = Vec::new();
-    for (part, groups) in parts {
+    for (part, groups) in by_part(groups, |group| &group.part) {
         let first = ordered.len();
         populations.push(Population {
             part,
@@ -98,19 +93,11 @@ fn dispatch<M: Poolable>(
     populations: &[Population<M>],
     updaters: Vec<Result<Updater<M>>>,
 ) -> Result<Updater<M>> {
-    if let Some(Err(error)) = updaters.first().filter(|_| updaters.iter().all(Result::is_err)) {
-        return Err(error.clone());
-    }
     let parts = populations.iter().map(|population| population.part.clone());
-    let updaters: HashMap<Part, Result<Updater<M>>> = parts.zip(updaters).collect();
+    let updaters: HashMap<Part, Result<Updater<M>>> = parts.zip(unless_all_fail(updaters)?).collect();
     Ok(Box::new(move |group, emit| match &updaters[&group.part] {
         Ok(updater) => updater(group, emit),
-        Err(error) => emit(Posterior::new(
-            String::new(),
-            Body::Missing(error.clone()),
-            Method::Exact,
-            Stream(group.number),
-        )),
+        Err(error) => emit(Posterior::missing(error.clone(), Stream(group.number))),
     }))
 }
 
@@ -124,7 +111,7 @@ impl Job<'_> {
         if !self.priors.iter().any(|prior| matches!(prior, Prior::Empirical | Prior::Hierarchical)) {
             return self.with_one_parameter(words, observed);
         }
-        let (groups, populations) = by_part(batch::collect(self.exec, observed.groups, |group| group)?);
+        let (groups, populations) = populations(batch::collect(self.exec, observed.groups, |group| group)?);
         // The reading may have ended with no rows, which it explains best.
         (observed.warnings)()?;
         if populations.iter().all(|population| population.data.len() < 2) {
@@ -162,16 +149,17 @@ impl Job<'_> {
     fn empirical<M: Poolable>(&mut self, populations: &[Population<M>]) -> Result<Updater<M>> {
         let fits = self.exec.map(populations, |population| Ok(Empirical::fit(&population.data)))?;
         let fitted = || populations.iter().zip(&fits);
-        let warn = |warning: fn(Worst) -> Warning, has_fault: fn(&Empirical<M>) -> bool| {
-            let faulty =
-                || fitted().filter(|(_, fit)| fit.as_ref().is_ok_and(has_fault)).map(|(each, _)| &each.part);
-            faulty().next()?;
-            Some(warning(faulty().filter(|part| !part.is_whole()).map(Part::to_string).collect()))
-        };
-        self.warnings.extend(warn(Warning::WeakEmpiricalPrior, |fit| {
-            matches!(fit, Empirical::Fitted { is_weak: true, .. })
-        }));
-        self.warnings.extend(warn(Warning::CompletePooling, |fit| matches!(fit, Empirical::Complete(_))));
+        let mut weak = Vec::new();
+        let mut complete = Vec::new();
+        for (population, fit) in fitted() {
+            match fit {
+                Ok(Empirical::Fitted { is_weak: true, .. }) => weak.push(&population.part),
+                Ok(Empirical::Complete(_)) => complete.push(&population.part),
+                _ => {}
+            }
+        }
+        self.warnings.extend(named(&weak).map(Warning::WeakEmpiricalPrior));
+        self.warnings.extend(named(&complete).map(Warning::CompletePooling));
         let updaters = fitted().map(|(population, fit)| match fit {
             Ok(Empirical::Fitted { prior, .. }) => Ok(self.fitted_prior(population, prior)),
             Ok(Empirical::Complete(merged)) => self.complete_pooling(population, merged),
@@ -212,4 +200,10 @@ impl Job<'_> {
 
 fn in_part(part: &Part) -> String {
     if part.is_whole() { String::new() } else { format!(" in {part}") }
+}
+
+/// These parts for a warning, unless there are none. The whole of a run has no name.
+fn named(parts: &[&Part]) -> Option<Worst> {
+    let names = parts.iter().filter(|part| !part.is_whole()).map(ToString::to_string);
+    (!parts.is_empty()).then(|| names.collect())
 }

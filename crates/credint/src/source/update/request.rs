@@ -78,14 +78,14 @@ impl Update {
         Self { data: Some(Box::new(table)), ..self }
     }
 
-    /// Gives a posterior to each group of rows that share their labels in these columns.
+    /// Gives a posterior to each group of rows that share their labels in these columns, and in any given before.
     pub fn by(self, columns: impl Into<String>) -> Self {
-        Self { by: Some(columns.into()), ..self }
+        Self { by: appended(self.by, columns.into()), ..self }
     }
 
-    /// Pools and compares only groups that share their labels in these columns.
+    /// Pools and compares only groups that share their labels in these columns, and in any given before.
     pub fn within(self, columns: impl Into<String>) -> Self {
-        Self { within: Some(columns.into()), ..self }
+        Self { within: appended(self.within, columns.into()), ..self }
     }
 
     /// Gives each row a posterior.
@@ -167,4 +167,8 @@ impl Open for Update {
             warnings: Vec::new(),
         })
     }
+}
+
+fn appended(list: Option<String>, more: String) -> Option<String> {
+    Some(list.map_or(more.clone(), |list| format!("{list},{more}")))
 }

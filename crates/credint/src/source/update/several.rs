@@ -11,7 +11,7 @@ use super::job::{Job, Updater, Wants, Words};
 use crate::error::{Result, Within};
 use crate::grammar::mixture::JointFamily;
 use crate::method::Method;
-use crate::posterior::{Body, Fit, Posterior, Role, Stream};
+use crate::posterior::{Fit, Posterior, Role, Stream};
 use crate::prior::{Prior, cannot_pool};
 use crate::refuse;
 use crate::report::PriorNote;
@@ -89,22 +89,19 @@ impl<S: Statistic, P: Multivariate<Data = S> + Conjugate<S>> Parameters<P> {
             if let (JointPrior::Proper(prior), Some(null)) = (prior, wants.null)
                 && index < self.main
             {
-                let ln_bayes_factor =
-                    prior.ln_bayes_factor(&fit.posterior, index, null).within(BAYES_FACTOR)?;
+                let ln_bayes_factor = prior.ln_bayes_factor(&fit.posterior, index, null).within(BAYES_FACTOR);
                 member.origin.get_or_insert_default().ln_bayes_factor = Some(ln_bayes_factor);
             }
-            Ok(member)
+            member
         };
-        (0..count).map(member).collect()
+        Ok((0..count).map(member).collect())
     }
 
     /// `note` is the prior's position among the report's.
     fn updater(self: Arc<Self>, prior: JointPrior<P>, wants: Wants, note: usize) -> Updater<S> {
         Box::new(move |group, emit| {
             let members = self.update(&prior, wants, group).unwrap_or_else(|error| {
-                let missing =
-                    Posterior::new(String::new(), Body::Missing(error), Method::Exact, Stream(group.number));
-                vec![missing; self.names.len()]
+                vec![Posterior::missing(error, Stream(group.number)); self.names.len()]
             });
             for (index, (member, name)) in members.into_iter().zip(&self.names).enumerate() {
                 let role = if index < self.main { Role::Main } else { Role::Secondary };
@@ -123,17 +120,25 @@ impl Job<'_> {
         parameters: Parameters<P>,
     ) -> Result<Opened> {
         let parameters = Arc::new(parameters);
-        let mut updaters = Vec::new();
-        for prior in &self.priors {
-            let (prior, note) = parameters.choose(prior, words)?;
-            if matches!(prior, JointPrior::Improper(_)) && self.wants.null.is_some() {
-                refuse!(
-                    Request,
-                    "{BAYES_FACTOR}: this prior is improper, so it has no Bayes factor; give a proper prior"
-                );
-            }
-            updaters.push(parameters.clone().updater(prior, self.wants, self.about.add_prior(note)));
-        }
+        let priors = self.priors.clone();
+        let updater = |prior: &Prior| self.joint_updater(prior, words, parameters.clone());
+        let updaters = priors.iter().map(updater).collect::<Result<_>>()?;
         Ok(self.finish(words, observed, updaters))
+    }
+
+    pub(super) fn joint_updater<S: Statistic, P: Multivariate<Data = S> + Conjugate<S>>(
+        &mut self,
+        prior: &Prior,
+        words: &Words<S>,
+        parameters: Arc<Parameters<P>>,
+    ) -> Result<Updater<S>> {
+        let (prior, note) = parameters.choose(prior, words)?;
+        if matches!(prior, JointPrior::Improper(_)) && self.wants.null.is_some() {
+            refuse!(
+                Request,
+                "{BAYES_FACTOR}: this prior is improper, so it has no Bayes factor; give a proper prior"
+            );
+        }
+        Ok(parameters.updater(prior, self.wants, self.about.add_prior(note)))
     }
 }

@@ -9,7 +9,7 @@ use super::groups::{Group, Observed};
 use super::job::{Job, Updater, Wants, Words};
 use crate::error::{Result, Within};
 use crate::method::Method;
-use crate::posterior::{Body, Posterior, Stream};
+use crate::posterior::{Posterior, Stream};
 use crate::prior::{Chosen, Prior};
 use crate::setting::{BAYES_FACTOR, PREDICT};
 use crate::source::opened::Opened;
@@ -50,10 +50,8 @@ impl Wants {
         let mut posterior = Posterior::new(String::new(), distribution.into(), method, Stream(group.number));
         self.keep_likelihood(&mut posterior, data);
         if let Some(null) = self.null.filter(|_| !posterior.is_missing()) {
-            match prior.ln_bayes_factor(data, null).within(BAYES_FACTOR) {
-                Ok(ln) => posterior.origin.get_or_insert_default().ln_bayes_factor = Some(ln),
-                Err(error) => posterior.body = Body::Missing(error),
-            }
+            let ln_bayes_factor = prior.ln_bayes_factor(data, null).within(BAYES_FACTOR);
+            posterior.origin.get_or_insert_default().ln_bayes_factor = Some(ln_bayes_factor);
         }
         posterior
     }

@@ -3,6 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use crate::error::{Result, Within};
+use crate::frame::Numeric;
 use crate::grammar::lists::{list, number};
 use crate::message::Setting;
 use crate::refuse;
@@ -72,26 +73,26 @@ impl From<String> for Values {
     }
 }
 
-impl<T: Into<f64>> From<Vec<T>> for Values {
+impl<T: Numeric> From<&[T]> for Values {
+    fn from(numbers: &[T]) -> Self {
+        Self::Numbers(numbers.iter().map(T::to_f64).collect())
+    }
+}
+
+impl<T: Numeric> From<Vec<T>> for Values {
     fn from(numbers: Vec<T>) -> Self {
-        Self::Numbers(numbers.into_iter().map(Into::into).collect())
+        numbers[..].into()
     }
 }
 
-impl<T: Into<f64>, const N: usize> From<[T; N]> for Values {
+impl<T: Numeric, const N: usize> From<[T; N]> for Values {
     fn from(numbers: [T; N]) -> Self {
-        Vec::from(numbers).into()
+        numbers[..].into()
     }
 }
 
-impl From<f64> for Values {
-    fn from(number: f64) -> Self {
-        Self::Numbers(vec![number])
-    }
-}
-
-impl From<i32> for Values {
-    fn from(number: i32) -> Self {
-        f64::from(number).into()
+impl<T: Numeric> From<T> for Values {
+    fn from(number: T) -> Self {
+        [number].into()
     }
 }

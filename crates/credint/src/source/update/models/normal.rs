@@ -61,14 +61,14 @@ fn describe_sample(data: &Sample) -> String {
 /// The numbers that give a sample: a value, or a size and a mean with perhaps an sd.
 fn sample_numbers(data: &Data) -> Result<Vec<Number>> {
     let [values, n, mean, sample_sd] = [VALUES, N, MEAN, SAMPLE_SD].map(|input| data.given(input).is_some());
-    match (values, n && mean, n || mean || sample_sd) {
-        (_, _, false) => Ok(vec![data.real(VALUES)]),
-        (false, true, _) => Ok([data.count(N), data.real(MEAN)]
-            .into_iter()
-            .chain(sample_sd.then(|| data.real(SAMPLE_SD)))
-            .collect()),
-        _ => refuse!(Request, "give either {}, or both {} and {}", VALUES.setting, N.setting, MEAN.setting),
+    let has_any_summary = n || mean || sample_sd;
+    if !has_any_summary {
+        return Ok(vec![data.real(VALUES)]);
+    } else if values || !(n && mean) {
+        refuse!(Request, "give either {}, or both {} and {}", VALUES.setting, N.setting, MEAN.setting);
     }
+    let sd = sample_sd.then(|| data.real(SAMPLE_SD));
+    Ok([data.count(N), data.real(MEAN)].into_iter().chain(sd).collect())
 }
 
 #[inline]
