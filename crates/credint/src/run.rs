@@ -131,14 +131,10 @@ fn prepared(posteriors: Batches<Posterior>, ask: &Ask) -> Batches<Posterior> {
     })
 }
 
-fn is_empty(row: &Row) -> bool {
-    row.summary().is_none() && !row.failures().is_empty()
-}
-
 /// A failure costs only its own answer, unless it is in the only row, or no row has anything to show.
 fn check_worth_showing(rows: &[Row]) -> Result<()> {
     match rows.first().and_then(|row| Some((row, row.failures().first()?))) {
-        Some((row, failure)) if rows.len() == 1 || rows.iter().all(is_empty) => {
+        Some((row, failure)) if rows.len() == 1 || rows.iter().all(Row::has_failed) => {
             Err(row.posterior.blame(failure.clone()))
         }
         _ => Ok(()),
@@ -191,7 +187,7 @@ impl Rest {
         }
         let mut rows = Vec::new();
         let mut has_more = true;
-        while has_more && rows.len() < MOST_EMPTY_ROWS && rows.iter().all(is_empty) {
+        while has_more && rows.len() < MOST_EMPTY_ROWS && rows.iter().all(Row::has_failed) {
             let mut taken = 0;
             let next = std::iter::from_fn(|| {
                 let batch = if taken < most { posteriors.next()? } else { return None };

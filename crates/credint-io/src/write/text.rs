@@ -93,7 +93,7 @@ impl<'a> Text<'a> {
 
     /// The most exact method, and then each other one with the rows that have it.
     fn methods(&self) -> String {
-        let rows = self.report.rows.iter().filter(|row| row.summary().is_some() || row.failures().is_empty());
+        let rows = self.report.rows.iter().filter(|row| !row.has_failed());
         let methods: BTreeSet<Method> = rows.clone().map(Row::method).collect();
         let mut parts = Vec::from_iter(methods.first().map(|&method| self.describe(method)));
         for &method in methods.iter().skip(1) {

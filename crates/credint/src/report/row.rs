@@ -151,6 +151,11 @@ impl Row {
         self.sampling.as_deref()
     }
 
+    /// Whether a failure has cost it even its summary.
+    pub fn has_failed(&self) -> bool {
+        self.summary.is_none() && !self.failures().is_empty()
+    }
+
     /// Why answers are lacking.
     pub fn failures(&self) -> &[Error] {
         &self.answers.failures

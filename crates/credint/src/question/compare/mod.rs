@@ -74,10 +74,10 @@ impl Across for Compare {
                     continue;
                 }
             };
-            let arms = || world.posteriors.iter().filter(|each| each.role == Role::Main);
-            left_out.merge(arms().filter(|arm| arm.is_missing()).map(|arm| arm.full_name()).collect());
-            let has_first_arm =
-                arms().any(|arm| !arm.is_missing() && self.seniority.get(&arm.name) == Some(&0));
+            let arms = world.posteriors.iter().filter(|each| each.role == Role::Main);
+            let (missing, present): (Vec<_>, Vec<_>) = arms.partition(|arm| arm.is_missing());
+            left_out.merge(missing.iter().map(|arm| arm.full_name()).collect());
+            let has_first_arm = present.iter().any(|arm| self.seniority.get(&arm.name) == Some(&0));
             if comparison.baseline.is_none() {
                 unanchored.note(&part);
             } else if self.baseline.is_none() && !has_first_arm && !world.part.is_whole() {
