@@ -1,5 +1,9 @@
 //! Finding a column, a posterior or a keyword by the name that a user gave.
 
+use std::borrow::Cow;
+
+use unicode_normalization::UnicodeNormalization;
+
 use crate::text::excerpt;
 
 /// The most names that a message lists.
@@ -16,7 +20,9 @@ const AS_LIKELY: f64 = 0.06;
 /// `Sale Price` is `sale_price` and `sale-price`, and `theta[1, 2]` is `theta[1,2]`. A minus sign, and an underscore at
 /// either end, still tell names apart.
 pub fn is_same_name(a: &str, b: &str) -> bool {
-    folded(a).eq(folded(b))
+    // Composed, an accent is part of its letter, however it was stored.
+    let [a, b] = [a, b].map(|name| if name.is_ascii() { Cow::from(name) } else { name.nfc().collect() });
+    folded(&a).eq(folded(&b))
 }
 
 /// The name in lower case, with one space between words and none elsewhere.

@@ -101,12 +101,7 @@ struct HundredOnes;
 
 impl Ones {
     fn update(chunks: usize) -> Update {
-        let schema = Schema {
-            name: "ones".into(),
-            fields: vec!["one".into()],
-            row_unit: RowUnit::Row,
-            warnings: Vec::new(),
-        };
+        let schema = Schema::new("ones", vec!["one".into()], RowUnit::Row);
         Update::new(Model::POISSON).data(Self { schema, chunks }).with(COUNTS, "one")
     }
 }
@@ -122,7 +117,7 @@ impl Frame for Ones {
 
     fn scan(self: Box<Self>, _: &Wanted) -> Result<Scan> {
         let chunks = (0..self.chunks).map(|_| Ok(Box::new(HundredOnes) as Box<dyn Chunk>));
-        Ok(Scan { chunks: Box::new(chunks), expected_rows: None })
+        Ok(Scan::new(chunks, None))
     }
 }
 

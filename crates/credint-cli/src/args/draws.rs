@@ -54,7 +54,7 @@ pub struct Draws {
 impl Draws {
     pub fn request(&self) -> Result<credint::Draws> {
         Ok(credint::Draws {
-            output: Box::new(SamplerFiles { paths: self.files.clone(), options: self.file.options() }),
+            output: Box::new(SamplerFiles { paths: self.files.clone(), options: self.file.options()? }),
             vars: self.vars.clone(),
             burnin: self.burnin.as_deref().map(|text| parse(BURNIN, text)).transpose()?,
             weights: self.weights.clone(),

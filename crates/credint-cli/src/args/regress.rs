@@ -15,7 +15,7 @@ use super::values::{number, parse};
 pub struct Regress {
     /// Such as 'y ~ a + b', or 'y ~ .' for every other column
     formula: String,
-    /// A table: CSV or the like, gzip, xlsx or Parquet. - is standard input
+    /// A table: CSV or the like, gzip, a workbook, or Parquet in a file or a folder. - is standard input
     #[arg(long, value_name = "FILE")]
     data: PathBuf,
     /// The prior on each slope: flat, 'normal(0, tau)' for ridge, or 'laplace(0, b)' for the lasso
@@ -45,7 +45,7 @@ impl Regress {
             known_sd: number(KNOWN_SD, &self.known_sd)?,
             standardize: self.standardize,
             predict: self.predict.clone(),
-            data: read::table(&self.data, &self.file.options(), &purpose, exec)?,
+            data: read::table(&self.data, &self.file.options()?, &purpose, exec)?,
         })
     }
 }

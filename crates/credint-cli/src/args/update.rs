@@ -37,7 +37,7 @@ pub struct Update {
 #[derive(Args)]
 #[command(next_help_heading = "Data")]
 struct Data {
-    /// A table: CSV or the like, gzip, xlsx or Parquet. - is standard input
+    /// A table: CSV or the like, gzip, a workbook, or Parquet in a file or a folder. - is standard input
     #[arg(long = "data", value_name = "FILE")]
     path: Option<PathBuf>,
     #[command(flatten)]
@@ -72,9 +72,8 @@ impl Update {
             bayes_factor: number(BAYES_FACTOR, &self.bayes_factor)?,
         };
         if let Some(path) = path {
-            let purpose =
-                Purpose { hints: update.column_hints(), needs_only_hints: true, streams: *each_row };
-            update.data = Some(read::table(path, &self.file.options(), &purpose, exec)?);
+            let purpose = Purpose { hints: update.column_hints(), streams: *each_row };
+            update.data = Some(read::table(path, &self.file.options()?, &purpose, exec)?);
         }
         Ok(update)
     }

@@ -14,6 +14,10 @@ pub fn parse<T: FromStr<Err = Error>>(setting: Setting, text: &str) -> Result<T>
     text.parse::<T>().within(setting)
 }
 
+pub fn parse_given<T: FromStr<Err = Error>>(setting: Setting, text: &Option<String>) -> Result<Option<T>> {
+    text.as_deref().map(|text| parse(setting, text)).transpose()
+}
+
 pub fn parse_each<T: FromStr<Err = Error>>(setting: Setting, texts: &[String]) -> Result<Vec<T>> {
     texts.iter().map(|text| parse(setting, text)).collect()
 }

@@ -2,13 +2,17 @@
 
 use std::fs::File;
 use std::io::{self, BufReader, Cursor, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use credint::{Error, ErrorKind, Exec, Meter, Result, Stage, refuse};
-use encoding_rs::Encoding;
+use credint::{Error, ErrorKind, Exec, Meter, Result, Stage, Warning, refuse};
+use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::MultiGzDecoder;
+
+use super::kind::Kind;
+use super::remarks::said;
+use super::setting::ENCODING;
 
 /// The start of a file, from which its kind and its encoding are told.
 const HEAD_BYTES: usize = 64 << 10;
@@ -16,35 +20,13 @@ const GZIP_SIGNATURE: [u8; 2] = [0x1f, 0x8b];
 
 pub(super) type Stream = Box<dyn Read + Send>;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
-    Text,
-    Workbook,
-    Parquet,
-    NetCdf,
-}
-
-impl Kind {
-    fn of(head: &[u8]) -> io::Result<Self> {
-        match head {
-            [b'P', b'K', 3, 4, ..] => Ok(Self::Workbook),
-            [b'P', b'A', b'R', b'1', 0x15, ..] => Ok(Self::Parquet),
-            [0x89, b'H', b'D', b'F', ..] => Ok(Self::NetCdf),
-            [0xd0, 0xcf, 0x11, 0xe0, ..] => {
-                Err(io::Error::other("it is an old or encrypted Excel file; save it as xlsx or CSV"))
-            }
-            [b'C', b'D', b'F', 1 | 2 | 5, ..] => {
-                Err(io::Error::other("it is classic NetCDF; save it as NetCDF-4, as ArviZ does"))
-            }
-            _ => Ok(Self::Text),
-        }
-    }
-}
-
 /// A file whose first bytes have been read, after any gzip.
 pub(super) struct Opened {
     pub name: String,
     pub kind: Kind,
+    /// Its path, if it is a folder. That can only be one of Parquet parts.
+    #[cfg_attr(not(feature = "parquet"), expect(dead_code))]
+    pub folder: Option<PathBuf>,
     head: Vec<u8>,
     rest: Stream,
     /// The file itself, unless the bytes come through a pipe or gzip.
@@ -77,6 +59,17 @@ impl Opened {
     }
 
     fn open(path: &Path, name: &str, streams: bool, exec: &Exec) -> io::Result<Self> {
+        if path != "-" && path.is_dir() {
+            let (folder, rest) = (Some(path.into()), Box::new(io::empty()));
+            return Ok(Self {
+                name: name.into(),
+                kind: Kind::Parquet,
+                folder,
+                head: Vec::new(),
+                rest,
+                plain: None,
+            });
+        }
         let mut plain = None;
         let stream: Stream = if path == "-" {
             Box::new(io::stdin())
@@ -94,7 +87,8 @@ impl Opened {
             head = read_head(&mut rest)?;
             plain = None;
         }
-        Ok(Self { name: name.into(), kind: Kind::of(&head)?, head, rest, plain })
+        let kind = Kind::of(&head).map_err(io::Error::other)?;
+        Ok(Self { name: name.into(), kind, folder: None, head, rest, plain })
     }
 
     pub fn head(&self) -> &[u8] {
@@ -106,9 +100,10 @@ impl Opened {
         size_of(self.plain.as_ref())
     }
 
-    /// The text as UTF-8. A byte-order mark wins, then `encoding`, then the detector's guess.
-    pub fn into_text(self, encoding: Option<&str>) -> Result<Stream> {
-        let encoding = match encoding {
+    /// The text as UTF-8. A byte-order mark wins, then `encoding`, then the detector's guess, which the warning
+    /// names unless it is UTF-8.
+    pub fn into_text(self, given: Option<&str>) -> Result<(Stream, Option<Warning>)> {
+        let encoding = match given {
             Some(label) => match Encoding::for_label_no_replacement(label.as_bytes()) {
                 Some(encoding) => encoding,
                 None => {
@@ -121,12 +116,17 @@ impl Opened {
                 detector.guess(None, Utf8Detection::Allow)
             }
         };
+        let is_guess = given.is_none() && encoding != UTF_8 && Encoding::for_bom(&self.head).is_none();
+        let (name, guess) = (&self.name, encoding.name());
+        let warning = is_guess.then(|| {
+            said(format!("{name} is not UTF-8, and is read as {guess} by a guess; if letters look wrong, give {ENCODING}"))
+        });
         let decoder = DecodeReaderBytesBuilder::new()
             .encoding(Some(encoding))
             .bom_override(true)
             .strip_bom(true)
             .build_with_buffer(Cursor::new(self.head).chain(self.rest), vec![0; HEAD_BYTES]);
-        Ok(Box::new(decoder.map_err(|error| unreadable(&self.name, error))?))
+        Ok((Box::new(decoder.map_err(|error| unreadable(&self.name, error))?), warning))
     }
 
     /// The bytes in a file that can be read in any order: a temporary one, if they came through a pipe or gzip.

@@ -1,25 +1,31 @@
 //! Files as typed columns: [`table`] for data, and [`SamplerFiles`] for draws.
 //!
-//! A file becomes UTF-8 text (`bytes`, `workbook`, `parquet`), its header is found (`header`), and it is cut into blocks
-//! (`blocks`) that any thread can split into records (`records`) and read as numbers and labels (`decode`, `number`).
+//! What a format states is used. What a text proves is used, and said if it drops or changes data. Anything else stops
+//! the run, and names the option that settles it.
+//!
+//! `text`, `workbook` and `parquet` each give a frame. They share the rules for a `header`, for a `column` of text and
+//! each `cell` in it, and for `totals`.
 
-mod blocks;
+#[cfg(feature = "parquet")]
+mod arrow;
 mod bytes;
-#[cfg(any(feature = "parquet", feature = "xlsx"))]
-mod converted;
-mod decode;
+mod cell;
+mod column;
 mod draws;
 mod guard;
 mod header;
+mod kind;
 mod number;
 mod open;
 mod options;
 #[cfg(feature = "parquet")]
 mod parquet;
-mod records;
-mod sample;
-mod split;
-mod table;
+mod remarks;
+pub mod setting;
+mod shape;
+mod text;
+#[cfg(any(feature = "parquet", feature = "xlsx"))]
+mod time;
 mod totals;
 #[cfg(feature = "xlsx")]
 mod workbook;
@@ -27,4 +33,4 @@ mod workbook;
 pub use draws::SamplerFiles;
 pub use guard::is_reading_untrusted_file;
 pub use open::table;
-pub use options::{DecimalMark, Options, Purpose};
+pub use options::{DecimalMark, Header, Na, Options, Purpose, Separator, Totals};

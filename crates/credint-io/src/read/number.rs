@@ -9,21 +9,13 @@ use super::options::DecimalMark;
 const LONGEST_NUMBER: usize = 400;
 const CURRENCIES: [char; 4] = ['$', '€', '£', '¥'];
 
-/// How a column's points and commas are read.
+/// How a column's numbers are written.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Style {
-    /// This is the decimal mark, and the other can only group thousands.
-    Known(DecimalMark),
-    /// Each cell speaks for itself where it can.
-    Open { point: Lone, comma: Lone },
-}
-
-/// What a lone point or comma before three digits is.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Lone {
-    Decimal,
-    Thousands,
-    Unknown,
+pub(super) struct Style {
+    /// The other mark can only group thousands. With none, each cell must speak for itself.
+    pub mark: Option<DecimalMark>,
+    /// Words such as `yes` stand for 1 and 0.
+    pub has_outcomes: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -36,7 +28,17 @@ pub(super) enum Fault {
 
 impl Style {
     pub fn point_is_decimal(self) -> bool {
-        matches!(self, Self::Known(DecimalMark::Point) | Self::Open { point: Lone::Decimal, .. })
+        self.mark == Some(DecimalMark::Point)
+    }
+}
+
+impl DecimalMark {
+    pub(super) fn byte(self) -> u8 {
+        if self == Self::Point { b'.' } else { b',' }
+    }
+
+    pub(super) fn other(self) -> Self {
+        if self == Self::Point { Self::Comma } else { Self::Point }
     }
 }
 
@@ -52,33 +54,31 @@ pub(super) fn read(cell: &[u8], style: Style) -> Result<f64, Fault> {
     }
 }
 
-/// Whether a cell is a number or an outcome in any style.
-pub(super) fn is_value(cell: &[u8]) -> bool {
-    read(cell, Style::Open { point: Lone::Decimal, comma: Lone::Decimal }).is_ok_and(|value| !value.is_nan())
+/// Whether a cell is a number with either decimal mark.
+pub(super) fn is_number(cell: &[u8]) -> bool {
+    let is_written = |written: Written| written.with_mark(b'.').or_else(|| written.with_mark(b',')).is_some();
+    fast_float2::parse::<f64, _>(cell).is_ok() || Written::new(cell).is_some_and(is_written)
+}
+
+pub(super) fn starts_with_currency(cell: &[u8]) -> bool {
+    std::str::from_utf8(cell).is_ok_and(|text| text.trim_start_matches(['-', '(']).starts_with(CURRENCIES))
 }
 
 #[inline(never)]
 fn read_slowly(cell: &[u8], style: Style) -> Result<f64, Fault> {
-    if let Some(outcome) = words::outcome(cell) {
+    if let Some(outcome) = words::outcome(cell).filter(|_| style.has_outcomes) {
         return Ok(outcome);
     } else if words::is_missing(cell) {
         return Ok(f64::NAN);
     }
     let written = Written::new(cell).ok_or(Fault::NotANumber)?;
-    match (style, written.with_mark(b'.'), written.with_mark(b',')) {
+    match (style.mark, written.with_mark(b'.'), written.with_mark(b',')) {
         (_, None, None) => Err(Fault::NotANumber),
-        (Style::Known(DecimalMark::Point), value, _) | (Style::Known(DecimalMark::Comma), _, value) => {
+        (Some(DecimalMark::Point), value, _) | (Some(DecimalMark::Comma), _, value) => {
             value.ok_or(Fault::OtherMark)
         }
-        (Style::Open { point, comma }, Some(by_point), Some(by_comma)) if by_point != by_comma => {
-            let has_comma = written.digits.contains(&b',');
-            match (has_comma, point, comma) {
-                (true, _, Lone::Decimal) | (false, Lone::Thousands, _) => Ok(by_comma),
-                (true, _, Lone::Thousands) | (false, Lone::Decimal, _) => Ok(by_point),
-                _ => Err(Fault::Ambiguous),
-            }
-        }
-        (_, Some(value), _) | (_, _, Some(value)) => Ok(value),
+        (None, Some(by_point), Some(by_comma)) if by_point != by_comma => Err(Fault::Ambiguous),
+        (None, Some(value), _) | (None, _, Some(value)) => Ok(value),
     }
 }
 
@@ -106,10 +106,13 @@ struct Written {
 impl Written {
     fn new(cell: &[u8]) -> Option<Self> {
         let text = std::str::from_utf8(cell).ok().filter(|text| text.len() < LONGEST_NUMBER)?.trim();
-        // Accountants write a negative number in brackets, and a leading apostrophe keeps a spreadsheet's cell as text.
-        let bracketed = text.strip_prefix('(').and_then(|text| text.strip_suffix(')'));
-        let text =
-            bracketed.unwrap_or(text.trim_start_matches('\'')).trim_start_matches(CURRENCIES).trim_start();
+        // A leading apostrophe keeps a spreadsheet's cell as text.
+        let text = text.trim_start_matches('\'');
+        let amount = text.trim_matches(CURRENCIES).trim();
+        // Accountants write zero as a dash beside the currency, and a negative number in brackets.
+        let amount = if amount == "-" && amount.len() < text.len() { "0" } else { amount };
+        let bracketed = amount.strip_prefix('(').and_then(|text| text.strip_suffix(')'));
+        let text = bracketed.unwrap_or(amount).trim_start_matches(CURRENCIES).trim_start();
         let unsigned = text.strip_prefix(['-', '−']);
         let text = unsigned.or(text.strip_prefix('+')).unwrap_or(text).trim_matches(CURRENCIES).trim();
         let (text, of_percent) = text.strip_suffix('%').map_or((text, 0), |text| (text.trim_end(), -2));

@@ -5,53 +5,68 @@ use std::path::Path;
 use credint::frame::Frame;
 use credint::{Exec, Result, refuse};
 
-use super::bytes::{Kind, Opened};
-use super::options::{Options, Purpose, SHEET};
-use super::table::TextTable;
+use super::bytes::Opened;
+use super::kind::Kind;
+use super::options::{Options, Purpose};
+use super::setting::{HEADER, SEPARATOR, SHEET};
+use super::text::TextTable;
+use super::totals::{Suspects, WithoutTotals};
 
-/// Opens a table: CSV or the like, xlsx or Parquet, perhaps in gzip. The kind comes from the content, and `-` is
-/// standard input.
+/// Opens a table: CSV or the like, a workbook or Parquet, perhaps in gzip, or a folder of Parquet parts. The kind comes
+/// from the content, and `-` is standard input.
 ///
-/// Fails if the file cannot be read, or has no header. A fault in its rows is found when they are read.
+/// Fails if the file cannot be read. A fault in its rows is found when they are read.
 pub fn table(
     path: impl AsRef<Path>,
     options: &Options,
     purpose: &Purpose,
     exec: &Exec,
 ) -> Result<Box<dyn Frame>> {
-    Ok(Box::new(text_table(Opened::new(path.as_ref(), purpose.streams, exec)?, options, purpose)?))
+    frame(Opened::new(path.as_ref(), purpose.streams, exec)?, options, purpose, exec)
 }
 
-pub(super) fn text_table(opened: Opened, options: &Options, purpose: &Purpose) -> Result<TextTable> {
-    let name = opened.name.clone();
-    if options.sheet.is_some() && opened.kind != Kind::Workbook {
-        refuse!(Request, "{SHEET} is for workbooks, and {name} is not one");
-    }
-    match opened.kind {
+pub(super) fn frame(
+    opened: Opened,
+    options: &Options,
+    purpose: &Purpose,
+    exec: &Exec,
+) -> Result<Box<dyn Frame>> {
+    check_options(&opened, options)?;
+    let (frame, suspects): (Box<dyn Frame>, Suspects) = match opened.kind {
         Kind::Text => {
-            let size = opened.size();
-            let text = opened.into_text(options.encoding.as_deref())?;
-            let mut table = TextTable::new(name, Kind::Text, text, options, &purpose.hints)?;
-            table.size = size;
-            Ok(table)
+            let table = TextTable::new(opened, options)?;
+            let suspects = table.suspects();
+            (Box::new(table), suspects)
         }
+        #[cfg(feature = "xlsx")]
+        Kind::Workbook => {
+            let table = super::workbook::open(opened, options, &purpose.hints, exec)?;
+            let suspects = table.suspects();
+            (Box::new(table), suspects)
+        }
+        #[cfg(not(feature = "xlsx"))]
+        Kind::Workbook => return Err(opened.needs("xlsx")),
         #[cfg(feature = "parquet")]
         Kind::Parquet => {
-            let wanted = if purpose.needs_only_hints { purpose.hints.clone() } else { Vec::new() };
-            TextTable::new(
-                name,
-                Kind::Parquet,
-                super::parquet::text(opened.into_file()?, wanted),
-                options,
-                &[],
-            )
+            (Box::new(super::parquet::open(opened, options, purpose.streams, exec)?), Suspects::default())
         }
         #[cfg(not(feature = "parquet"))]
-        Kind::Parquet => Err(opened.needs("parquet")),
-        #[cfg(feature = "xlsx")]
-        Kind::Workbook => super::workbook::table(opened, options, &purpose.hints),
-        #[cfg(not(feature = "xlsx"))]
-        Kind::Workbook => Err(opened.needs("xlsx")),
-        Kind::NetCdf => refuse!(Data, "{name} is a NetCDF file, which only `draws` reads"),
+        Kind::Parquet => return Err(opened.needs("parquet")),
+        Kind::NetCdf => refuse!(Data, "{} is a NetCDF or HDF5 file, which only `draws` reads", opened.name),
+    };
+    #[cfg(not(any(feature = "parquet", feature = "xlsx")))]
+    let _ = (purpose, exec);
+    Ok(WithoutTotals::around(frame, suspects, options.totals))
+}
+
+/// Refuses an option that could do nothing for this kind of file.
+pub(super) fn check_options(Opened { name, kind, .. }: &Opened, options: &Options) -> Result<()> {
+    if options.sheet.is_some() && *kind != Kind::Workbook {
+        refuse!(Request, "{SHEET} is for workbooks, and {name} is not one");
+    } else if options.separator.is_some() && *kind != Kind::Text {
+        refuse!(Request, "{SEPARATOR} is for text, and {name} is not that");
+    } else if options.header.is_some() && !matches!(kind, Kind::Text | Kind::Workbook) {
+        refuse!(Request, "{HEADER} is for text and workbooks, and {name} names its own columns");
     }
+    Ok(())
 }

@@ -1,5 +1,11 @@
 //! Decoded rows.
 
+use std::collections::hash_map::Entry;
+use std::hash::Hash;
+
+use super::words;
+use crate::error::Result;
+
 /// Some rows of the wanted fields, column by column.
 #[derive(Debug, Clone, Default)]
 pub struct Columns {
@@ -47,16 +53,32 @@ impl Columns {
             && self.labels.iter().all(is_listed)
     }
 
-    pub(crate) fn rows(&self) -> usize {
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
         self.row_numbers.len()
     }
 
-    pub(crate) fn row_numbers(&self) -> &[u64] {
+    /// What messages call each row.
+    pub fn row_numbers(&self) -> &[u64] {
         &self.row_numbers
     }
 
-    pub(crate) fn numbers(&self, column: usize) -> &[f64] {
+    /// A column of numbers, by the order in which they were added. Panics if there is no such column.
+    pub fn numbers(&self, column: usize) -> &[f64] {
         &self.numbers[column * self.rows()..][..self.rows()]
+    }
+
+    /// Leaves out the rows whose numbers `is_kept` refuses.
+    pub fn retain(&mut self, is_kept: impl Fn(u64) -> bool) {
+        let rows = self.rows();
+        let kept: Vec<usize> = (0..rows).filter(|&row| is_kept(self.row_numbers[row])).collect();
+        if kept.len() == rows {
+            return;
+        }
+        let columns = self.numbers.chunks_exact(rows);
+        self.numbers = columns.flat_map(|column| kept.iter().map(|&row| column[row])).collect();
+        self.labels = self.labels.iter().map(|labels| labels.select(&kept)).collect();
+        self.row_numbers = kept.iter().map(|&row| self.row_numbers[row]).collect();
     }
 
     pub(crate) fn labels(&self, column: usize) -> &Labels {
@@ -76,8 +98,36 @@ pub struct Labels {
 impl Labels {
     const MISSING: u32 = u32::MAX;
 
+    /// A column of any cells, where None is missing. `text` is asked once for each distinct one, with its row from 0.
+    pub fn of<K: Hash + Eq, T: AsRef<str>>(
+        cells: impl IntoIterator<Item = Option<K>>,
+        mut text: impl FnMut(&K, usize) -> Result<T>,
+    ) -> Result<Self> {
+        let mut labels = Self::default();
+        let mut known = foldhash::HashMap::default();
+        for (row, cell) in cells.into_iter().enumerate() {
+            let code = match cell.map(|cell| known.entry(cell)) {
+                Some(Entry::Occupied(entry)) => *entry.get(),
+                Some(Entry::Vacant(entry)) => {
+                    let code = labels.list(text(entry.key(), row)?.as_ref());
+                    *entry.insert(code)
+                }
+                None => None,
+            };
+            labels.push(code);
+        }
+        Ok(labels)
+    }
+
     /// Lists a text, and returns its code. Codes count from zero, and a text may be listed more than once.
-    pub fn list(&mut self, text: &str) -> usize {
+    ///
+    /// Blanks around it are dropped, and its accents are composed. A blank text is a missing cell, and has no code.
+    pub fn list(&mut self, text: &str) -> Option<usize> {
+        let text = words::label(text);
+        (!text.is_empty()).then(|| self.list_as_it_is(&text))
+    }
+
+    pub(crate) fn list_as_it_is(&mut self, text: &str) -> usize {
         self.joined.push_str(text);
         self.ends.push(self.joined.len());
         self.ends.len() - 1
@@ -86,7 +136,17 @@ impl Labels {
     /// Adds a row, by a code that [`Self::list`] gave. None is a missing cell.
     #[inline]
     pub fn push(&mut self, code: Option<usize>) {
-        self.codes.push(code.map_or(Self::MISSING, |code| code as u32));
+        self.codes.push(Self::stored(code));
+    }
+
+    /// Adds rows, as [`Self::push`] does.
+    pub fn extend(&mut self, codes: impl Iterator<Item = Option<usize>>) {
+        self.codes.extend(codes.map(Self::stored));
+    }
+
+    #[inline]
+    fn stored(code: Option<usize>) -> u32 {
+        code.map_or(Self::MISSING, |code| code as u32)
     }
 
     #[inline]
@@ -136,7 +196,7 @@ impl Labels {
                 *known.entry((first, second)).or_insert_with(|| {
                     paired.joined.push_str(self.text(first));
                     paired.joined.push(separator);
-                    paired.list(other.text(second))
+                    paired.list_as_it_is(other.text(second))
                 })
             });
             paired.push(code);

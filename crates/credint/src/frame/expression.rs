@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::columns::{Columns, Labels};
-use super::scan::{Quantity, Wanted};
+use super::scan::{LabelUse, Quantity, Wanted};
 use super::schema::Schema;
 use super::words;
 use crate::error::{Result, Within};
@@ -48,16 +48,11 @@ impl Operand {
     }
 }
 
-/// 1 where a label is `text` and 0 where it is another, unless that stands for a missing cell.
+/// 1 where a label is `text` and 0 where it is another. An empty `text` asks whether it is missing.
 fn indicator(labels: &Labels, text: &str, rows: usize) -> Vec<f64> {
-    let of_code = |code| match labels.text(code) {
-        label if label == text => 1.0,
-        label if words::is_missing(label.as_bytes()) => f64::NAN,
-        _ => 0.0,
-    };
-    let by_code: Vec<f64> = (0..labels.listed()).map(of_code).collect();
-    let of_empty = if text.is_empty() { 1.0 } else { f64::NAN };
-    (0..rows).map(|row| labels.code(row).map_or(of_empty, |code| by_code[code])).collect()
+    let by_code: Vec<f64> = (0..labels.listed()).map(|code| f64::from(labels.text(code) == text)).collect();
+    let of_missing = if text.is_empty() { 1.0 } else { f64::NAN };
+    (0..rows).map(|row| labels.code(row).map_or(of_missing, |code| by_code[code])).collect()
 }
 
 /// Whether a tree only adds and subtracts, so that a count is made of counts.
@@ -112,12 +107,19 @@ impl Expression {
             Err(error) if looks_like_arithmetic => return Err(error),
             _ => return Err(unknown),
         };
-        let quantity = if is_sum(&syntax.root) { quantity } else { Quantity::Real };
+        let is_of_any_numbers = quantity == Quantity::Count && !is_sum(&syntax.root);
+        let quantity = if is_of_any_numbers { Quantity::Real } else { quantity };
         let mut operands = Vec::new();
         let term = syntax.term(&syntax.root, &mut |name, equals| {
             let field = schema.find(name)?;
-            let column = if equals.is_some() { wanted.label(field) } else { wanted.number(field, quantity) };
-            operands.push(Operand { field, column, equals: equals.map(String::from) });
+            let equals = equals.map(|text| words::label(text).into_owned());
+            let column = match &equals {
+                // Whoever asks for `NA` means it as it is written.
+                Some(text) if words::is_placeholder(text.as_bytes()) => wanted.label(field, LabelUse::Name),
+                Some(_) => wanted.label(field, LabelUse::Value),
+                None => wanted.number(field, quantity),
+            };
+            operands.push(Operand { field, column, equals });
             Ok(Term::Variable(operands.len() - 1))
         });
         Ok(Self { term: term.within(&schema.name)?, operands })
@@ -166,7 +168,7 @@ impl Expression {
         let value = |operand: &Operand| {
             let text = text_of(operand.field)?;
             match &operand.equals {
-                Some(equals) => Ok(f64::from(equals == text)),
+                Some(equals) => Ok(f64::from(*equals == words::label(text))),
                 None => words::outcome(text.as_bytes()).map_or_else(|| number(text), Ok),
             }
         };

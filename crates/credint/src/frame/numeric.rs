@@ -17,7 +17,14 @@ macro_rules! by_cast {
         }
     )*};
 }
-by_cast!(f32, f64, i8, i16, i32, i64, isize, u8, u16, u32, u64, usize);
+by_cast!(f64, i8, i16, i32, i64, isize, u8, u16, u32, u64, usize);
+
+/// It is the decimal that it prints as. Widened bit for bit, 0.1 would be above 0.1.
+impl Numeric for f32 {
+    fn to_f64(&self) -> f64 {
+        fast_float2::parse(zmij::Buffer::new().format(*self)).unwrap_or(f64::from(*self))
+    }
+}
 
 impl Numeric for bool {
     fn to_f64(&self) -> f64 {

@@ -1,7 +1,9 @@
 //! What a source of rows must do.
 
+use std::sync::Arc;
+
 use super::columns::Columns;
-use super::schema::Schema;
+use super::schema::{Findings, Schema};
 use crate::error::Result;
 use crate::refuse;
 
@@ -43,6 +45,18 @@ pub struct Scan {
     pub chunks: Box<dyn Iterator<Item = Result<Box<dyn Chunk>>> + Send>,
     /// A guess at the rows in all, by which memory is reserved.
     pub expected_rows: Option<usize>,
+    /// Asked once every chunk has been decoded.
+    pub findings: Findings,
+}
+
+impl Scan {
+    /// A scan with no findings.
+    pub fn new(
+        chunks: impl Iterator<Item = Result<Box<dyn Chunk>>> + Send + 'static,
+        expected_rows: Option<usize>,
+    ) -> Self {
+        Self { chunks: Box::new(chunks), expected_rows, findings: Arc::new(|| Ok(Vec::new())) }
+    }
 }
 
 /// Consecutive rows that have not been decoded yet, so that any thread can do that.
@@ -52,6 +66,17 @@ pub trait Chunk: Send {
 
     /// The wanted fields, in the order asked.
     fn decode(self: Box<Self>) -> Result<Columns>;
+}
+
+/// Rows that have been decoded already.
+impl Chunk for Columns {
+    fn count_rows(&self) -> usize {
+        self.rows()
+    }
+
+    fn decode(self: Box<Self>) -> Result<Columns> {
+        Ok(*self)
+    }
 }
 
 /// [`Frame::scan`], where a chunk that lacks what was wanted is an error. A frame may be anyone's.
@@ -92,7 +117,7 @@ pub struct Wanted {
     /// Those that are read as numbers.
     pub numbers: Vec<(usize, Quantity)>,
     /// Those that are read as text.
-    pub labels: Vec<usize>,
+    pub labels: Vec<(usize, LabelUse)>,
     /// The most rows that a chunk should have, where each leads to much work.
     pub most_rows: Option<usize>,
 }
@@ -104,6 +129,17 @@ pub enum Quantity {
     Count,
     /// Any numbers.
     Real,
+    /// Means, sds and the like, which a row of totals does not add up.
+    Average,
+}
+
+/// What a column of text is for, which settles what becomes of a row that says `NA` there.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum LabelUse {
+    /// It names rows of the report, so such rows can be shown apart.
+    Name,
+    /// Numbers are worked out from it, so such rows are left out.
+    Value,
 }
 
 impl Wanted {
@@ -113,8 +149,8 @@ impl Wanted {
     }
 
     /// Asks for a field as text, and returns its position among the labels.
-    pub fn label(&mut self, field: usize) -> usize {
-        position_in(&mut self.labels, field)
+    pub fn label(&mut self, field: usize, used_as: LabelUse) -> usize {
+        position_in(&mut self.labels, (field, used_as))
     }
 }
 

@@ -1,5 +1,7 @@
 //! What is known of a table before its rows are read, and how places in it are named.
 
+use std::sync::Arc;
+
 use crate::error::{Error, ErrorKind, Result};
 use crate::names::{self, Miss, suggestion};
 use crate::text::excerpt;
@@ -10,13 +12,18 @@ use crate::warning::Warning;
 pub struct Schema {
     /// What messages call it, such as its file's path.
     pub name: String,
-    /// The fields' names. A single column without a header has one that is empty.
+    /// The fields' names.
     pub fields: Vec<String>,
+    /// The positions of the fields that are read only if they are named, such as a data frame's index.
+    pub incidental: Vec<usize>,
     /// What messages call a row.
     pub row_unit: RowUnit,
-    /// What its reader leaves out.
+    /// What its reader has left out or assumed so far.
     pub warnings: Vec<Warning>,
 }
+
+/// Gives the warnings about a frame's rows, or a fault that only all of them together show.
+pub type Findings = Arc<dyn Fn() -> Result<Vec<Warning>> + Send + Sync>;
 
 /// What the numbers of a table's rows count.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -30,6 +37,15 @@ pub enum RowUnit {
 }
 
 impl Schema {
+    /// A schema with no warnings. Its incidental fields are the row numbers that R and pandas write, under no name
+    /// of their own.
+    pub fn new(name: impl Into<String>, fields: Vec<String>, row_unit: RowUnit) -> Self {
+        let is_unnamed =
+            |name: &str| ["", "Unnamed: 0"].contains(&name) || name.starts_with("__index_level_");
+        let incidental = (0..fields.len()).filter(|&field| is_unnamed(&fields[field])).collect();
+        Self { name: name.into(), fields, incidental, row_unit, warnings: Vec::new() }
+    }
+
     /// Where a row is, such as `shops.csv, line 7`.
     pub fn place(&self, row: u64) -> String {
         match self.row_unit {
@@ -52,9 +68,21 @@ impl Schema {
         format!("{}, column {}", self.place(row), names.join(" and "))
     }
 
-    /// Whether a field holds only the row numbers that R or pandas write, under no name of their own.
-    pub fn is_index(&self, field: usize) -> bool {
-        ["", "Unnamed: 0"].contains(&self.fields[field].as_str())
+    /// The positions of the fields that are not incidental.
+    pub fn main_fields(&self) -> impl Iterator<Item = usize> {
+        let incidental: foldhash::HashSet<usize> = self.incidental.iter().copied().collect();
+        (0..self.fields.len()).filter(move |field| !incidental.contains(field))
+    }
+
+    /// The field that a request means if it names none.
+    pub(crate) fn only_field(&self) -> Option<usize> {
+        let mut fields = self.main_fields();
+        fields.next().filter(|_| fields.next().is_none())
+    }
+
+    /// What its reader has assumed, to follow an error that this may have caused.
+    pub fn caveats(&self) -> String {
+        self.warnings.iter().map(|warning| format!(". Note: {}", warning.message().unspelled())).collect()
     }
 
     pub(crate) fn names(&self) -> impl Iterator<Item = &str> + Clone {
@@ -64,7 +92,11 @@ impl Schema {
     pub(crate) fn position(&self, name: &str) -> Result<usize, Miss> {
         match name.trim() {
             "" => Err(Miss::Unknown),
-            name => names::find(name, self.names()),
+            // A header that starts with `#` is read as numpy means it, without that.
+            name => names::find(name, self.names()).or_else(|miss| match name.strip_prefix('#') {
+                Some(bare) if miss == Miss::Unknown => names::find(bare.trim(), self.names().take(1)),
+                _ => Err(miss),
+            }),
         }
     }
 
@@ -74,10 +106,7 @@ impl Schema {
             Miss::Ambiguous(first, second) => {
                 format!("columns {} and {} both have that name; rename one", first + 1, second + 1)
             }
-            Miss::Unknown if self.fields == [""] => {
-                "it is one column without a header, so leave the option out".into()
-            }
-            Miss::Unknown => suggestion(name.trim(), self.names()),
+            Miss::Unknown => suggestion(name.trim(), self.names()) + &self.caveats(),
         })
     }
 
@@ -90,11 +119,17 @@ impl Schema {
     }
 
     /// The warnings about a reading that has ended with `kept` rows. Fails if that is none.
-    pub(crate) fn conclude(&self, kept: usize, skipped: Skipped) -> Result<Vec<Warning>> {
+    pub(crate) fn conclude(
+        &self,
+        kept: usize,
+        skipped: Skipped,
+        findings: &Findings,
+    ) -> Result<Vec<Warning>> {
         let skipped = skipped
             .first
             .map(|first| Warning::SkippedRows { count: skipped.count, first: self.place(first) });
-        let warnings: Vec<Warning> = skipped.into_iter().chain(self.warnings.iter().cloned()).collect();
+        let warnings: Vec<Warning> =
+            skipped.into_iter().chain(self.warnings.clone()).chain(findings()?).collect();
         if kept > 0 {
             return Ok(warnings);
         }

@@ -55,8 +55,7 @@ impl Table {
     }
 
     pub(crate) fn named(name: &str, row_unit: RowUnit) -> Self {
-        let schema = Schema { name: name.into(), fields: Vec::new(), row_unit, warnings: Vec::new() };
-        Self { schema, fields: Vec::new() }
+        Self { schema: Schema::new(name, Vec::new(), row_unit), fields: Vec::new() }
     }
 
     /// Adds a column of numbers or booleans. NaN or None is a missing cell.
@@ -64,7 +63,7 @@ impl Table {
         self.with(name.into(), Field::Numbers(numbers.into_iter().map(|number| number.to_f64()).collect()))
     }
 
-    /// Adds a column of text. An empty text is a missing cell.
+    /// Adds a column of text. Only a blank text is a missing cell.
     pub fn with_labels(self, name: impl Into<String>, labels: impl IntoIterator<Item: Into<String>>) -> Self {
         self.with(name.into(), Field::Labels(labels.into_iter().map(Into::into).collect()))
     }
@@ -121,7 +120,7 @@ impl Frame for Table {
                 Slice { table: table.clone(), wanted: wanted.clone(), rows: start..rows.min(start + step) };
             Ok(Box::new(slice) as Box<dyn Chunk>)
         });
-        Ok(Scan { chunks: Box::new(chunks), expected_rows: Some(rows) })
+        Ok(Scan::new(chunks, Some(rows)))
     }
 }
 
@@ -148,34 +147,17 @@ impl Chunk for Slice {
                 }
             }
         }
-        for &field in &wanted.labels {
+        for &(field, _) in &wanted.labels {
             columns.push_labels(match &table.fields[field] {
                 Field::Labels(labels) => {
-                    let cells = labels[rows.clone()].iter().map(|label| (!label.is_empty()).then_some(label));
-                    coded(cells, |label| label.to_string())
+                    Labels::of(labels[rows.clone()].iter().map(Some), |&label, _| Ok(label))?
                 }
                 Field::Numbers(numbers) => {
-                    // Adding zero makes −0 the same label as 0.
-                    let cells =
-                        numbers[rows.clone()].iter().map(|x| (!x.is_nan()).then(|| (x + 0.0).to_bits()));
-                    coded(cells, |&bits| f64::from_bits(bits).to_string())
+                    let cells = numbers[rows.clone()].iter().map(|number| Some(number.to_bits()));
+                    Labels::of(cells, |&bits, _| Ok(words::of_number(f64::from_bits(bits))))?
                 }
             });
         }
         Ok(columns)
     }
-}
-
-/// Lists each distinct cell once.
-fn coded<K: std::hash::Hash + Eq>(
-    cells: impl Iterator<Item = Option<K>>,
-    text: impl Fn(&K) -> String,
-) -> Labels {
-    let mut labels = Labels::default();
-    let mut known = foldhash::HashMap::default();
-    for cell in cells {
-        let code = cell.map(|key| *known.entry(key).or_insert_with_key(|key| labels.list(&text(key))));
-        labels.push(code);
-    }
-    labels
 }

@@ -2,9 +2,10 @@
 
 use std::io::{BufRead, BufReader, Read};
 
+use credint::frame::words;
 use credint::setting::VARS;
 use credint::text::excerpt;
-use credint::{Result, Run, refuse};
+use credint::{Result, Run, Warning, refuse};
 
 use super::variables::Wanted;
 use crate::read::bytes::{Opened, unreadable};
@@ -42,13 +43,16 @@ pub(super) fn is_index(opened: &Opened) -> bool {
 }
 
 /// Visits each line that is not blank. The visitor says what is wrong with a bad one.
+///
+/// Returns the warning about a guessed encoding.
 fn for_each_line(
     opened: Opened,
     options: &Options,
     mut visit: impl FnMut(&str) -> Result<(), &'static str>,
-) -> Result<()> {
+) -> Result<Option<Warning>> {
     let name = opened.name.clone();
-    let mut reader = BufReader::new(opened.into_text(options.encoding.as_deref())?);
+    let (text, guess) = opened.into_text(options.encoding.as_deref())?;
+    let mut reader = BufReader::new(text);
     let mut line = String::new();
     for number in 1u64.. {
         line.clear();
@@ -68,25 +72,23 @@ fn for_each_line(
             refuse!(Data, "{name}, line {number}: `{}` {cause}", excerpt(line));
         }
     }
-    Ok(())
+    Ok(guess)
 }
 
-fn read_index(file: Opened, options: &Options) -> Result<Vec<Entry>> {
+fn read_index(file: Opened, options: &Options) -> Result<(Vec<Entry>, Option<Warning>)> {
     let mut index: Vec<Entry> = Vec::new();
-    for_each_line(file, options, |line| {
+    let guess = for_each_line(file, options, |line| {
         let taken = index.last().map_or(0, |entry| entry.last);
         let entry = Entry::parse(line).filter(|entry| entry.first > taken);
         index.push(entry.ok_or("is not a name and the next range of lines")?);
         Ok(())
     })?;
-    Ok(index)
+    Ok((index, guess))
 }
 
 fn value_in(line: &str) -> Option<f64> {
-    match line.split_once([' ', '\t'])?.1.trim_start() {
-        "NA" => Some(f64::NAN),
-        value => fast_float2::parse(value).ok(),
-    }
+    let cell = line.split_once([' ', '\t'])?.1.trim_start().as_bytes();
+    fast_float2::parse(cell).ok().or_else(|| words::is_missing(cell).then_some(f64::NAN))
 }
 
 pub(super) fn read(
@@ -96,8 +98,8 @@ pub(super) fn read(
     wanted: Wanted<'_>,
 ) -> Result<Run> {
     let index_name = index_file.name.clone();
-    let mut index = read_index(index_file, options)?;
-    let mut run = Run { format: "CODA", ..Run::default() };
+    let (mut index, guess) = read_index(index_file, options)?;
+    let mut run = Run { format: "CODA", warnings: Vec::from_iter(guess), ..Run::default() };
     run.all_names = index.iter().map(|entry| entry.name.clone()).collect();
     index.retain(|entry| wanted(&entry.name));
     if let Some(other) = index.iter().find(|entry| entry.draws() != index[0].draws()) {

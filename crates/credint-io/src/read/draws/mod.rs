@@ -12,7 +12,8 @@ use std::path::PathBuf;
 
 use credint::{Exec, Output, Result, Run, refuse};
 
-use super::bytes::{Kind, Opened};
+use super::bytes::Opened;
+use super::kind::Kind;
 use super::options::Options;
 
 /// The files of one run: CmdStan's, ArviZ's, BEAST's, MrBayes', CODA or any table. They are read by
@@ -37,7 +38,9 @@ impl Output for SamplerFiles {
             Kind::NetCdf => netcdf::read(first, others, wanted),
             #[cfg(not(feature = "netcdf"))]
             Kind::NetCdf => Err(first.needs("netcdf")),
-            _ if coda::is_index(&first) => coda::read(first, others, &self.options, wanted),
+            Kind::Text if self.options.header.is_none() && coda::is_index(&first) => {
+                coda::read(first, others, &self.options, wanted)
+            }
             _ => tables::read([Ok(first)].into_iter().chain(others), count, &self.options, wanted, exec),
         }
     }

@@ -13,7 +13,7 @@ use hdf5_reader::{Dataset, Datatype, FileStorage, H5Type, Hdf5File, OpenOptions,
 use super::variables::{Wanted, check_same_model};
 use crate::read::bytes::{Opened, unreadable};
 use crate::read::guard::guarded;
-use crate::read::table::MOST_COLUMNS;
+use crate::read::text::MOST_COLUMNS;
 
 /// Values read at a time, so that memory holds little more than the columns that are kept.
 const SLAB: u64 = 1 << 20;

@@ -1,21 +1,23 @@
 //! Draws in tables: CmdStan's, BEAST's and MrBayes' traces, and anyone's.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use credint::frame::{self, Chunk, Gathered, Quantity, Scan};
+use credint::frame::{self, Frame, Gathered, LabelUse, Quantity};
 use credint::text::excerpt;
-use credint::{Exec, Message, Result, Run, Warning, Worst, refuse};
+use credint::{Exec, Result, Run, Warning, Worst, refuse};
 
 use super::chains::Chains;
 use super::stan::{self, Settings};
 use super::variables::{Wanted, check_same_model};
 use crate::read::bytes::Opened;
-use crate::read::decode::TextChunk;
-use crate::read::open::text_table;
+use crate::read::kind::Kind;
+use crate::read::open;
 use crate::read::options::{Options, Purpose};
-use crate::read::table::TextTable;
+use crate::read::remarks::said;
+use crate::read::text::{Ending, TextTable};
+use crate::read::totals::WithoutTotals;
 
 /// Names of columns that may count the iterations. One is hidden only if it really does.
 const COUNTERS: [&str; 10] =
@@ -30,28 +32,44 @@ enum Role {
 
 /// One file, with its variables' names.
 struct File {
-    table: TextTable,
+    frame: Box<dyn Frame>,
     names: Vec<String>,
     stan: Option<Settings>,
+    /// Set once it has been read, if it does not end with a whole line.
+    ending: Arc<OnceLock<Ending>>,
 }
 
 impl File {
-    fn open(opened: Opened, options: &Options) -> Result<Self> {
-        let table = text_table(opened, options, &Purpose::default())?;
-        let stan = Settings::of(&table.preamble);
-        let fields = &table.schema.fields;
-        let names = if fields == &[""] {
+    fn open(opened: Opened, options: &Options, exec: &Exec) -> Result<Self> {
+        let ending = Arc::default();
+        let mut stan = None;
+        let frame = if opened.kind == Kind::Text {
+            open::check_options(&opened, options)?;
+            let mut table = TextTable::new(opened, options)?;
+            table.ending = Some(Arc::clone(&ending));
+            stan = Settings::of(&table.preamble);
+            if stan.is_some() {
+                Box::new(table)
+            } else {
+                let suspects = table.suspects();
+                WithoutTotals::around(Box::new(table), suspects, options.totals)
+            }
+        } else {
+            open::frame(opened, options, &Purpose::default(), exec)?
+        };
+        let fields = &frame.schema().fields;
+        let names = if fields == &["v1"] && options.header.is_none() {
             vec!["x".into()]
         } else if stan.is_some() || fields.iter().any(|name| name == "lp__") {
             fields.iter().map(|name| stan::variable_name(name)).collect()
         } else {
             fields.clone()
         };
-        Ok(Self { table, names, stan })
+        Ok(Self { frame, names, stan, ending })
     }
 
     fn name(&self) -> &str {
-        &self.table.schema.name
+        &self.frame.schema().name
     }
 
     fn model(&self) -> Option<&str> {
@@ -84,18 +102,18 @@ impl Plan {
         let mut plan = Self { first_file: file.name().into(), model, chain: None, numbers: Vec::new() };
         // Stan's variables may have any name, and a lone column is always the variable.
         let is_open_to_guesses = file.stan.is_none() && file.names.len() > 1;
-        let holds_text = |field| is_open_to_guesses && file.table.sample.holds_text(field);
+        let holds_text = |field| is_open_to_guesses && file.frame.holds_text(field);
+        let main: HashSet<usize> = file.frame.schema().main_fields().collect();
         let mut texts = Vec::new();
         for (field, name) in file.names.iter().enumerate() {
             match name.to_lowercase().as_str() {
-                _ if file.table.schema.is_index(field) && file.names.len() > 1 => {}
                 "chain__" | ".chain" => drop(plan.chain.get_or_insert(name.clone())),
                 "chain" if file.stan.is_none() => drop(plan.chain.get_or_insert(name.clone())),
                 "divergent__" | "n_divergent__" => plan.numbers.push((name.clone(), Role::Divergence)),
                 counter if is_open_to_guesses && COUNTERS.contains(&counter) && !holds_text(field) => {
                     plan.numbers.push((name.clone(), Role::Counter));
                 }
-                _ if !wanted(name) => {}
+                _ if !wanted(name) || !main.contains(&field) => {}
                 _ if holds_text(field) => texts.push(name),
                 _ => plan.numbers.push((name.clone(), Role::Variable)),
             }
@@ -126,36 +144,9 @@ impl Plan {
                 .iter()
                 .map(|(name, _)| (positions[name.as_str()], Quantity::Real))
                 .collect(),
-            labels: self.chain.iter().map(|name| positions[name.as_str()]).collect(),
+            labels: self.chain.iter().map(|name| (positions[name.as_str()], LabelUse::Name)).collect(),
             most_rows: None,
         })
-    }
-}
-
-fn said(text: String) -> Warning {
-    Warning::Reading(Message::new(text))
-}
-
-/// How a file ends, if not with a whole line.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Ending {
-    /// Its last row has every cell but no newline, so the last number may be cut short.
-    Unterminated,
-    /// Its last line lacked cells or stopped inside a number, and was left out.
-    Cut,
-}
-
-impl Ending {
-    fn of(TextChunk { block, decoder }: &TextChunk) -> Option<Self> {
-        if !block.is_unfinished {
-            return None;
-        }
-        let rows = block.records(decoder.dialect, &decoder.schema).count();
-        if decoder.decode(block).is_ok() {
-            return (rows > 0).then_some(Self::Unterminated);
-        }
-        let stops_in_a_number = block.text.last().is_some_and(|byte| b"eE+-".contains(byte));
-        (decoder.dialect.width > 1 && (rows == 0 || stops_in_a_number)).then_some(Self::Cut)
     }
 }
 
@@ -167,7 +158,7 @@ pub(super) fn read(
     wanted: Wanted<'_>,
     exec: &Exec,
 ) -> Result<Run> {
-    let mut files = files.map(|opened| File::open(opened?, options)).peekable();
+    let mut files = files.map(|opened| File::open(opened?, options, exec)).peekable();
     let mut run = Run { format: "a table", ..Run::default() };
     let first = match files.peek() {
         Some(first) => first.as_ref().map_err(Clone::clone)?,
@@ -187,11 +178,17 @@ pub(super) fn read(
     for file in files {
         let file = file?;
         let wanted = plan.wanted_in(&file, &run.all_names)?;
-        let File { table, stan, .. } = file;
-        let name = table.schema.name.clone();
-        run.warnings.extend(table.schema.warnings.iter().cloned());
+        let File { frame, stan, ending, .. } = file;
+        let name = frame.schema().name.clone();
+        run.warnings.extend(frame.schema().warnings.iter().cloned());
         let start = gathered.rows();
-        let ending = append(table, &wanted, count, &mut gathered, exec)?;
+        let mut scan = frame.scan(&wanted)?;
+        // The files are about as long as each other.
+        scan.expected_rows = scan.expected_rows.map(|rows| rows.saturating_mul(count));
+        let findings = scan.findings.clone();
+        gathered.append(scan, exec)?;
+        run.warnings.extend(findings()?);
+        let ending = ending.get().copied();
         ranges.push(draws_in(&name, stan.as_ref(), start..gathered.rows(), ending, &mut run.warnings)?);
     }
     let mut chains = Chains::new(&ranges, gathered.labels.first());
@@ -206,26 +203,6 @@ pub(super) fn read(
     }
     run.select(&chains.0.concat(), chains.0.iter().map(Vec::len).collect());
     Ok(run)
-}
-
-/// Appends the rows of one of `count` files that are about as long.
-fn append(
-    table: TextTable,
-    wanted: &frame::Wanted,
-    count: usize,
-    gathered: &mut Gathered,
-    exec: &Exec,
-) -> Result<Option<Ending>> {
-    let expected_rows = table.expected_rows().map(|rows| rows.saturating_mul(count));
-    let ending = Arc::new(OnceLock::new());
-    let noted = ending.clone();
-    let is_whole = move |chunk: &TextChunk| {
-        Ending::of(chunk).is_none_or(|end| *noted.get_or_init(|| end) != Ending::Cut)
-    };
-    let chunks = table.into_blocks(wanted).filter(move |chunk| chunk.as_ref().map_or(true, &is_whole));
-    let chunks = Box::new(chunks.map(|chunk| Ok(Box::new(chunk?) as Box<dyn Chunk>)));
-    gathered.append(Scan { chunks, expected_rows }, exec)?;
-    Ok(ending.get().copied())
 }
 
 /// Those of a file's `rows` that are draws.

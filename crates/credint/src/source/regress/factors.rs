@@ -5,7 +5,9 @@ use std::borrow::Cow;
 use crate::error::Result;
 use crate::exec::Exec;
 use crate::frame::expression::Expression;
-use crate::frame::{Columns, Frame, Gathered, Levels, Quantity, Schema, Skipped, Wanted, checked_scan};
+use crate::frame::{
+    Columns, Frame, Gathered, LabelUse, Levels, Quantity, Schema, Skipped, Wanted, checked_scan,
+};
 use crate::refuse;
 use crate::text::excerpt;
 use crate::warning::Warning;
@@ -40,7 +42,8 @@ impl Factor {
             Err(_) => declared.and_then(|name| schema.field(name).ok()),
         };
         if let Some(field) = field_of_levels {
-            let kind = Kind::Levels { field, column: wanted.label(field), texts: Vec::new() };
+            let kind =
+                Kind::Levels { field, column: wanted.label(field, LabelUse::Value), texts: Vec::new() };
             return Ok(Self { name: schema.fields[field].clone(), kind });
         }
         let factor = Self::number(schema, text, declared.unwrap_or(text), wanted)?;
@@ -96,11 +99,11 @@ pub(super) fn read(
     let schema = frame.schema().clone();
     let level_count = factors.iter().filter(|factor| factor.levels().is_some()).count();
     let mut gathered = Gathered::new(factors.len() - level_count, level_count);
-    let skipped = gathered.append_with(checked_scan(frame, wanted)?, exec, &|columns| {
-        complete_rows(columns, factors, &schema)
-    })?;
+    let scan = checked_scan(frame, wanted)?;
+    let findings = scan.findings.clone();
+    let skipped = gathered.append_with(scan, exec, &|columns| complete_rows(columns, factors, &schema))?;
     let rows = gathered.rows();
-    let warnings = schema.conclude(rows, skipped)?;
+    let warnings = schema.conclude(rows, skipped, &findings)?;
     let mut numbers = gathered.numbers.into_iter();
     let mut labels = gathered.labels.iter();
     let column = |factor: &mut Factor| match &mut factor.kind {
@@ -140,7 +143,7 @@ fn complete_rows(columns: Columns, factors: &[Factor], schema: &Schema) -> Resul
     }
     for labels in &labels {
         for (row, is_complete) in is_complete.iter_mut().enumerate() {
-            *is_complete &= labels.at(row).is_some_and(|label| label != "NA");
+            *is_complete &= labels.code(row).is_some();
         }
     }
     let (kept, dropped): (Vec<usize>, Vec<usize>) = (0..columns.rows()).partition(|&row| is_complete[row]);

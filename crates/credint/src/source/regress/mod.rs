@@ -58,7 +58,7 @@ impl Regress {
         Self { formula, data, prior: Prior::Flat, known_sd: None, standardize: false, predict: Vec::new() }
     }
 
-    /// Every name that a formula could be asking of its table, by which a reader can find the header.
+    /// Every name that a formula could be asking of its table, by which a reader can choose among sheets.
     ///
     /// Fails unless the text has two sides.
     pub fn column_hints(formula: &str) -> Result<Vec<String>> {

@@ -10,7 +10,7 @@ use super::factors::{self, Factor, Kind};
 use super::formula;
 use crate::error::{Error, ErrorKind, Result};
 use crate::exec::Exec;
-use crate::frame::{Frame, Schema, Wanted};
+use crate::frame::{Frame, Schema, Wanted, words};
 use crate::grammar::lists::list;
 use crate::names::suggestion;
 use crate::refuse;
@@ -77,7 +77,7 @@ pub(super) fn read(
     let mut wanted = Wanted::default();
     let mut factors = vec![Factor::number(&schema, response, response, &mut wanted)?];
     let taken = factors[0].fields();
-    let others = (0..schema.fields.len()).filter(|&field| !taken.contains(&field) && !schema.is_index(field));
+    let others = schema.main_fields().filter(|field| !taken.contains(field));
     let others: Vec<&str> = others.map(|field| schema.fields[field].as_str()).collect();
 
     let mut texts = IndexSet::new();
@@ -195,7 +195,7 @@ impl Terms {
             Kind::Number(expression) => expression.at(text_of),
             Kind::Levels { field, texts, .. } => {
                 let text = text_of(*field)?;
-                let Some(level) = texts.iter().position(|level| level == text) else {
+                let Some(level) = texts.iter().position(|level| *level == words::label(text)) else {
                     let hint = suggestion(text, texts.iter().map(String::as_str));
                     refuse!(UnknownName, "`{}` has no level `{}`; {hint}", factor.name, excerpt(text));
                 };

@@ -12,6 +12,7 @@ use crate::message::Setting;
 use crate::names::choices;
 use crate::refuse;
 use crate::setting::DATA;
+use crate::text::excerpt;
 
 /// The settings of a request that say what the rows are, and how they are grouped.
 pub(crate) struct Data {
@@ -64,15 +65,16 @@ impl Number {
                 _ => refuse!(Request, "with {DATA}, {setting} takes a column or one number, not a list"),
             },
             (None, Some(default)) => Ok(Expression::constant(default)),
-            (None, None) if schema.fields.len() == 1 => Ok(Expression::of_field(0, self.quantity, wanted)),
-            (None, None) => {
-                refuse!(
+            (None, None) => match schema.only_field() {
+                Some(field) => Ok(Expression::of_field(field, self.quantity, wanted)),
+                None => refuse!(
                     Request,
-                    "{} has several columns; with {setting}, {}",
+                    "{} has several columns; with {setting}, {}{}",
                     schema.name,
-                    choices(schema.names())
-                )
-            }
+                    choices(schema.names()),
+                    schema.caveats()
+                ),
+            },
         }
     }
 }
@@ -99,6 +101,10 @@ impl Data {
         Number::new(input, self.given(input).cloned(), Quantity::Real)
     }
 
+    pub(super) fn average(&self, input: Input) -> Number {
+        Number::new(input, self.given(input).cloned(), Quantity::Average)
+    }
+
     /// Takes the table, or makes one of the lists, and finds the numbers in it.
     pub(super) fn select(&mut self, numbers: &[Number]) -> Result<Selection> {
         let mut wanted = Wanted::default();
@@ -120,8 +126,11 @@ impl Data {
 
     fn describe(&self, schema: &Schema, numbers: &[Number]) -> String {
         let mut text = schema.name.clone();
-        for Number { setting, given, .. } in numbers {
-            text.extend(given.iter().map(|given| format!(", {} {given}", setting.name().replace('_', "-"))));
+        for Number { setting, given, default, .. } in numbers {
+            let implied =
+                || Some(excerpt(&schema.fields[schema.only_field().filter(|_| default.is_none())?]));
+            let column = given.as_ref().map(Values::to_string).or_else(implied);
+            text.extend(column.map(|column| format!(", {} {column}", setting.name().replace('_', "-"))));
         }
         text.extend(self.by.iter().map(|by| format!(", by {by}")));
         text.extend(self.within.iter().map(|within| format!(", within {within}")));

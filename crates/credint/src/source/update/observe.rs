@@ -12,7 +12,7 @@ use crate::error::{Error, Result, Within};
 use crate::exec::batch::{Batch, Emit};
 use crate::exec::{Exec, lock};
 use crate::frame::expression::Expression;
-use crate::frame::{Columns, Frame, Labels, RowUnit, Schema, Skipped, Wanted, checked_scan};
+use crate::frame::{Columns, Frame, LabelUse, Labels, RowUnit, Schema, Skipped, Wanted, checked_scan};
 use crate::message::Setting;
 use crate::part::Part;
 use crate::refuse;
@@ -82,8 +82,8 @@ impl<B> Reading<B> {
             expressions,
             build,
             within: part.iter().map(|&field| schema.fields[field].as_str().into()).collect(),
-            part: part.into_iter().map(|field| wanted.label(field)).collect(),
-            name: name.into_iter().map(|field| wanted.label(field)).collect(),
+            part: part.into_iter().map(|field| wanted.label(field, LabelUse::Name)).collect(),
+            name: name.into_iter().map(|field| wanted.label(field, LabelUse::Name)).collect(),
             has_places: schema.row_unit != RowUnit::Value || !is_one_value(&numbers[0]),
             schema,
         };
@@ -96,7 +96,7 @@ impl<B> Reading<B> {
 
     /// Tells groups apart by these fields too. Their labels come last in a key.
     pub fn also_by(&mut self, fields: &[usize]) {
-        self.reader.name.extend(fields.iter().map(|&field| self.wanted.label(field)));
+        self.reader.name.extend(fields.iter().map(|&field| self.wanted.label(field, LabelUse::Name)));
     }
 
     /// One statistic for each distinct key, in order of first appearance.
@@ -107,8 +107,9 @@ impl<B> Reading<B> {
         let Self { frame, wanted, fact, reader } = self;
         let mut all = IndexMap::<String, S, foldhash::fast::RandomState>::default();
         let mut all_skipped = Skipped::default();
+        let scan = checked_scan(frame, &wanted)?;
         exec.in_order(
-            checked_scan(frame, &wanted)?.chunks,
+            scan.chunks,
             |chunk| reader.pool(&chunk.decode()?),
             |ChunkOfGroups { keys, groups, skipped }| {
                 for (code, data) in groups {
@@ -122,7 +123,7 @@ impl<B> Reading<B> {
                 Ok(())
             },
         )?;
-        let mut warnings = reader.schema.conclude(all.len(), all_skipped)?;
+        let mut warnings = reader.schema.conclude(all.len(), all_skipped, &scan.findings)?;
         for column in 0..reader.part.len() + reader.name.len() {
             warnings.extend(look_alike(all.keys().filter_map(|key| key.split(JOIN).nth(column))));
         }
@@ -148,7 +149,7 @@ impl<B> Reading<B> {
         });
         let warnings = move || {
             let tally = lock(&for_warnings.tally);
-            for_warnings.reader.schema.conclude(tally.kept, tally.skipped)
+            for_warnings.reader.schema.conclude(tally.kept, tally.skipped, &scan.findings)
         };
         Ok(Observed { groups: Box::new(batches), count: None, fact: self.fact, warnings: Box::new(warnings) })
     }
@@ -229,7 +230,7 @@ impl<B> Reader<B> {
         })?;
         let mut texts = keys.as_deref().map(Labels::without_rows).unwrap_or_default();
         if keys.is_none() {
-            texts.list("");
+            texts.list_as_it_is("");
         }
         Ok(ChunkOfGroups { keys: texts, groups, skipped })
     }

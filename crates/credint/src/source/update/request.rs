@@ -99,7 +99,7 @@ impl Update {
         self
     }
 
-    /// Every name that the request could be asking of its table, by which a reader can find the header.
+    /// Every name that the request could be asking of its table, by which a reader can choose among sheets.
     pub fn column_hints(&self) -> Vec<String> {
         let inputs = self.inputs.iter().map(|(_, values)| values.to_string());
         let texts: Vec<String> =

@@ -162,24 +162,25 @@ fn from_labels(job: &mut Job<'_>) -> Result<Categories> {
         );
     }
     let named = data.given(VALUES).map(Values::to_string).or(data.label.clone());
+    let only = data.frame.as_ref().and_then(|frame| Some((frame.schema(), frame.schema().only_field()?)));
+    let implied = only.filter(|_| data.given(COUNTS).is_none()).map(|(schema, field)| &schema.fields[field]);
+    let named = named.or(implied.cloned());
     let numbers = [data.count(COUNTS).or(1.0)];
     let mut reading = Reading::new(data, &numbers, |row: &[f64]| Counts::from_count(row[0], 1.0))?;
     let schema = reading.schema().clone();
-    reading.also_by(&match &named {
-        Some(text) => fields_named(&schema, text)?,
-        None if schema.fields.len() == 1 && data.given(COUNTS).is_none() => vec![0],
-        None => refuse!(
+    let Some(named) = named else {
+        let (values, caveats) = (VALUES.setting, schema.caveats());
+        refuse!(
             Request,
-            "give {} the column of {} that names each row's category",
-            VALUES.setting,
+            "give {values} the column of {} that names each row's category{caveats}",
             schema.name
-        ),
-    });
-    let categories = pivot(reading.pooled(job.exec)?, |count| count.totals().0)?;
-    if named.is_none() && categories.names.contains(&schema.fields[0]) {
-        refuse!(Data, "{} starts with a category, not a header; add a header line above it", schema.name);
-    }
-    Ok(categories)
+        );
+    };
+    reading.also_by(&fields_named(&schema, &named)?);
+    let mut pooled = reading.pooled(job.exec)?;
+    // The report names the column, which shows a first answer that was taken for a header.
+    pooled.fact = pooled.fact.map(|fact| format!("{fact}, values {}", excerpt(&named)));
+    pivot(pooled, |count| count.totals().0)
 }
 
 /// Counts by group and category, into a tally for each group. A key's last label is the category.

@@ -67,8 +67,8 @@ fn sample_numbers(data: &Data) -> Result<Vec<Number>> {
     } else if values || !(n && mean) {
         refuse!(Request, "give either {}, or both {} and {}", VALUES.setting, N.setting, MEAN.setting);
     }
-    let sd = sample_sd.then(|| data.real(SAMPLE_SD));
-    Ok([data.count(N), data.real(MEAN)].into_iter().chain(sd).collect())
+    let sd = sample_sd.then(|| data.average(SAMPLE_SD));
+    Ok([data.count(N), data.average(MEAN)].into_iter().chain(sd).collect())
 }
 
 #[inline]
@@ -95,7 +95,7 @@ fn update(job: Job<'_>) -> Result<Opened> {
 
 fn with_known_sd(mut job: Job<'_>, mut numbers: Vec<Number>, is_variance: bool) -> Result<Opened> {
     let spread = numbers.len();
-    numbers.push(job.data.real(if is_variance { KNOWN_VAR } else { KNOWN_SD }));
+    numbers.push(job.data.average(if is_variance { KNOWN_VAR } else { KNOWN_SD }));
     let observed = job.observe(&numbers, move |row| {
         let sd = if is_variance {
             check::positive("the known variance", row[spread])?.sqrt()

@@ -3,36 +3,9 @@
 use credint::frame::Schema;
 use credint::{Error, ErrorKind, Result};
 
-use super::split::{Cells, Fault, Separator, count_lines, line_end};
-
-/// How a table's rows are written.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Dialect {
-    pub separator: Separator,
-    /// The number of columns.
-    pub width: usize,
-    /// Rows may stop at their last filled cell, as a sheet's do.
-    pub is_ragged: bool,
-    /// False for Parquet, where every row is data.
-    pub has_comments: bool,
-}
-
-impl Dialect {
-    /// After the header, `#` starts a comment, unless the line has the shape of a row: `#1 store,8,12` is data.
-    pub fn is_comment(&self, line: &[u8], cells: &mut Cells) -> bool {
-        if !self.has_comments || !line.starts_with(b"#") {
-            return false;
-        } else if line.get(1).is_none_or(|next| b" #".contains(next)) {
-            return true;
-        }
-        let is_row = match self.width {
-            // A spreadsheet's errors, such as #N/A and #DIV/0!.
-            1 => line.starts_with(b"#N/A") || line.trim_ascii_end().ends_with(b"!"),
-            width => cells.split(line, 0, self.separator).is_ok() && cells.len() == width,
-        };
-        !is_row
-    }
-}
+use super::dialect::Dialect;
+use super::split::{Cells, Fault, count_lines, line_end};
+use crate::read::remarks::Remarks;
 
 /// Whole records of a table, which any thread can read.
 #[derive(Clone)]
@@ -63,6 +36,8 @@ pub(super) struct Records<'a> {
     dialect: Dialect,
     /// Names the place of a fault.
     schema: &'a Schema,
+    /// Hears of the lines with `#` that are not certain.
+    pub remarks: Option<&'a Remarks>,
     cells: Cells,
     at: usize,
     line: u64,
@@ -70,7 +45,15 @@ pub(super) struct Records<'a> {
 
 impl Block {
     pub fn records<'a>(&'a self, dialect: Dialect, schema: &'a Schema) -> Records<'a> {
-        Records { text: &self.text, dialect, schema, cells: Cells::default(), at: 0, line: self.first_line }
+        Records {
+            text: &self.text,
+            dialect,
+            schema,
+            remarks: None,
+            cells: Cells::default(),
+            at: 0,
+            line: self.first_line,
+        }
     }
 }
 
@@ -82,8 +65,7 @@ impl Records<'_> {
         let Self { text, dialect, .. } = *self;
         while self.at < text.len() {
             let (start, line) = (self.at, self.line);
-            if text[start] == b'#' && dialect.is_comment(&text[start..line_end(text, start)], &mut self.cells)
-            {
+            if text[start] == b'#' && self.is_at_comment() {
                 self.at = line_end(text, start);
                 self.line += 1;
                 continue;
@@ -94,16 +76,26 @@ impl Records<'_> {
                 .map_err(|fault| self.misquoted(line, fault))?;
             self.line += if self.cells.is_copied { count_lines(&text[start..self.at]) } else { 1 };
             let filled = self.cells.filled(text);
-            if filled == 0 && dialect.has_comments {
+            if filled == 0 {
                 continue;
-            } else if filled > dialect.width {
+            } else if filled > dialect.width && self.cells.len() != dialect.padded_width {
                 return Err(self.misshapen(line, filled));
-            } else if self.cells.len() < dialect.width && !dialect.is_ragged {
+            } else if self.cells.len() < dialect.width {
                 return Err(self.misshapen(line, self.cells.len()));
             }
             return Ok(Some(Record { line, cells: &self.cells, text }));
         }
         Ok(None)
+    }
+
+    #[cold]
+    fn is_at_comment(&mut self) -> bool {
+        let line = &self.text[self.at..line_end(self.text, self.at)];
+        let hashed = self.dialect.hashed(line, &mut self.cells);
+        if let Some((remarks, doubt)) = self.remarks.zip(hashed.doubt) {
+            remarks.note(doubt, self.line, line);
+        }
+        hashed.is_comment
     }
 
     /// The number of records before the first fault, if there is one.
@@ -130,7 +122,10 @@ impl Records<'_> {
     fn misshapen(&self, line: u64, cells: usize) -> Error {
         let width = self.dialect.width;
         let hint = if cells > width { "; a cell that holds the separator needs quotes" } else { "" };
-        let cause = format!("the header has {width} columns, but this row has {cells}{hint}");
+        let cause = format!(
+            "the header has {width} columns, but this row has {cells}{hint}{}",
+            self.schema.caveats()
+        );
         Error::new(ErrorKind::Data, cause).within(self.schema.place(line))
     }
 }

@@ -7,14 +7,7 @@ use std::ops::Range;
 
 use memchr::{memchr, memchr_iter};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Separator {
-    Byte(u8),
-    /// A run of at least this many blanks.
-    Blanks(usize),
-    /// The whole line is one cell.
-    None,
-}
+use crate::read::options::Separator;
 
 /// The cells of one record.
 #[derive(Default)]

@@ -5,9 +5,11 @@ use std::io::Read;
 use credint::{Result, refuse};
 use memchr::{memchr, memchr_iter, memrchr};
 
-use super::bytes::{Stream, unreadable};
-use super::records::{Block, Dialect};
+use super::dialect::{Dialect, starts_like_comment};
+use super::records::Block;
 use super::split::{Cells, Fault, count_lines, line_end};
+use crate::read::bytes::{Stream, unreadable};
+use crate::read::remarks::{Remark, Remarks};
 
 /// It holds the most columns at 64 bytes each, and stops a quote that is never closed from taking in the whole file.
 const MOST_LINE_MB: usize = 64;
@@ -26,6 +28,7 @@ pub(super) struct Text {
     /// The number of the first pending line.
     pub line: u64,
     has_lone_returns: bool,
+    is_cleared_of_notes: bool,
 }
 
 impl Text {
@@ -36,6 +39,7 @@ impl Text {
             pending: Vec::new(),
             line: 1,
             has_lone_returns: false,
+            is_cleared_of_notes: false,
         }
     }
 
@@ -95,6 +99,41 @@ impl Text {
         Block { text, first_line, is_unfinished: false }
     }
 
+    /// Hands out the lines before this one, or all that there are.
+    pub fn take_up_to(&mut self, line: u64) -> Result<Vec<u8>> {
+        while !self.has_ended() && self.line + count_lines(&self.pending) < line {
+            self.read_more()?;
+        }
+        let ends = memchr_iter(b'\n', &self.pending).take(line.saturating_sub(self.line) as usize);
+        let length = ends.last().map_or(0, |end| end + 1);
+        Ok(self.take(length).text)
+    }
+
+    /// Drops the notes that end the text.
+    fn clear_of_notes(&mut self, dialect: Dialect, remarks: &Remarks) {
+        let mut cells = Cells::default();
+        let mut number = self.line + count_lines(&self.pending);
+        let mut start = self.pending.len();
+        let mut length = start;
+        for line in self.pending.rsplit(|&byte| byte == b'\n') {
+            start -= line.len();
+            let is_blank = cells.split(line, 0, dialect.separator).is_ok() && cells.filled(line) == 0;
+            if !is_blank && !starts_like_comment(line) {
+                if !dialect.is_note(line, &mut cells) {
+                    break;
+                }
+                remarks.note(Remark::NoteBelow, number, line);
+                length = start;
+            } else if !is_blank && !dialect.hashed(line, &mut cells).is_comment {
+                break;
+            }
+            start = start.saturating_sub(1);
+            number -= 1;
+        }
+        self.pending.truncate(length);
+        self.is_cleared_of_notes = true;
+    }
+
     /// The length of the whole records that are pending, in about `most_lines` lines at the most.
     fn whole_records(&self, dialect: Dialect, most_lines: Option<usize>) -> usize {
         let text = self.ended_lines();
@@ -106,7 +145,7 @@ impl Text {
         while let Some(quote) = text.get(at..limit).and_then(|rest| memchr(b'"', rest)) {
             let start = memrchr(b'\n', &text[at..at + quote]).map_or(at, |newline| at + newline + 1);
             at = line_end(text, start);
-            if dialect.is_comment(&text[start..at], &mut cells) {
+            if dialect.hashed(&text[start..at], &mut cells).is_comment {
                 continue;
             }
             match cells.split(text, start, dialect.separator) {
@@ -119,8 +158,16 @@ impl Text {
         at.max(limit)
     }
 
-    pub fn next_block(&mut self, dialect: Dialect, most_lines: Option<usize>) -> Result<Option<Block>> {
+    pub fn next_block(
+        &mut self,
+        dialect: Dialect,
+        most_lines: Option<usize>,
+        remarks: &Remarks,
+    ) -> Result<Option<Block>> {
         loop {
+            if self.has_ended() && !self.is_cleared_of_notes {
+                self.clear_of_notes(dialect, remarks);
+            }
             match self.whole_records(dialect, most_lines) {
                 0 if !self.has_ended() => self.read_more()?,
                 0 if self.pending.is_empty() => return Ok(None),

@@ -1,18 +1,19 @@
 //! From a block of text to typed columns.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
+use credint::Result;
 use credint::frame::{Chunk, Columns, Labels, Schema};
-use credint::text::excerpt;
-use credint::{Error, ErrorKind, Result, refuse};
 use foldhash::HashMap;
-use unicode_normalization::UnicodeNormalization;
 
-use super::number::{self, Fault, Style};
-use super::options::{DECIMAL, ENCODING};
-use super::records::{Block, Dialect, Record};
-use super::split::{Separator, count_lines};
+use super::dialect::Dialect;
+use super::records::Block;
+use super::split::count_lines;
+use crate::read::cell::At;
+use crate::read::column::Placeholders;
+use crate::read::number::{self, Style};
+use crate::read::options::Separator;
+use crate::read::remarks::Remarks;
 
 /// Reads the wanted fields of any block of one table.
 pub(super) struct Decoder {
@@ -20,7 +21,8 @@ pub(super) struct Decoder {
     pub dialect: Dialect,
     /// Each with the field that it is read from.
     pub numbers: Vec<(usize, Style)>,
-    pub labels: Vec<usize>,
+    pub labels: Vec<(usize, Placeholders)>,
+    pub remarks: Remarks,
 }
 
 pub(super) struct TextChunk {
@@ -42,8 +44,8 @@ impl Chunk for TextChunk {
 #[derive(Default)]
 struct Dictionary {
     /// Most labels fit in an integer, which is much quicker to hash and compare.
-    short: HashMap<u128, usize>,
-    long: HashMap<Box<[u8]>, usize>,
+    short: HashMap<u128, Option<usize>>,
+    long: HashMap<Box<[u8]>, Option<usize>>,
     labels: Labels,
 }
 
@@ -55,8 +57,9 @@ impl Dictionary {
         (cell.len() < size_of::<u128>()).then(pack)
     }
 
+    /// None if the cell is new.
     #[inline]
-    fn code(&self, cell: &[u8]) -> Option<usize> {
+    fn code(&self, cell: &[u8]) -> Option<Option<usize>> {
         match Self::packed(cell) {
             Some(packed) => self.short.get(&packed).copied(),
             None => self.long.get(cell).copied(),
@@ -64,7 +67,7 @@ impl Dictionary {
     }
 
     /// Lists a new cell as this text, and returns its code.
-    fn add(&mut self, cell: &[u8], text: &str) -> usize {
+    fn add(&mut self, cell: &[u8], text: &str) -> Option<usize> {
         let code = self.labels.list(text);
         match Self::packed(cell) {
             Some(packed) => self.short.insert(packed, code),
@@ -88,14 +91,20 @@ impl Decoder {
         let mut lines = Vec::with_capacity(most_rows);
         let mut dictionaries: Vec<Dictionary> = self.labels.iter().map(|_| Dictionary::default()).collect();
         let mut records = block.records(self.dialect, &self.schema);
+        records.remarks = Some(&self.remarks);
         while let Some(record) = records.next()? {
+            let at = |field| At { schema: &self.schema, row: record.line, field };
             lines.push(record.line);
             for &(field, style) in &self.numbers {
                 let value = number::read(record.cell(field), style);
-                values.push(value.map_err(|fault| self.bad_cell(&record, field, fault))?);
+                values.push(value.map_err(|fault| at(field).bad_number(record.cell(field), fault))?);
             }
-            for (&field, dictionary) in self.labels.iter().zip(&mut dictionaries) {
-                let code = self.code_of(record.cell(field), dictionary)?;
+            for (&(field, placeholders), dictionary) in self.labels.iter().zip(&mut dictionaries) {
+                let cell = record.cell(field);
+                let code = match dictionary.code(cell) {
+                    Some(known) => known,
+                    None => self.add_label(cell, at(field), placeholders, dictionary)?,
+                };
                 dictionary.labels.push(code);
             }
         }
@@ -130,51 +139,19 @@ impl Decoder {
         Some(rows)
     }
 
-    /// Only an empty label is missing: NA may be North America.
-    #[inline]
-    fn code_of(&self, cell: &[u8], dictionary: &mut Dictionary) -> Result<Option<usize>> {
-        if cell.is_empty() {
-            return Ok(None);
-        }
-        match dictionary.code(cell) {
-            Some(code) => Ok(Some(code)),
-            None => Ok(Some(dictionary.add(cell, &self.label(cell)?))),
-        }
-    }
-
-    fn label<'a>(&self, cell: &'a [u8]) -> Result<Cow<'a, str>> {
+    fn add_label(
+        &self,
+        cell: &[u8],
+        at: At<'_>,
+        placeholders: Placeholders,
+        dictionary: &mut Dictionary,
+    ) -> Result<Option<usize>> {
         let text = String::from_utf8_lossy(cell);
-        if cell.is_ascii() {
-            return Ok(text);
-        } else if text.contains(char::REPLACEMENT_CHARACTER) {
-            // Bytes that were lost in decoding could merge two groups.
-            refuse!(
-                Data,
-                "{}: the label `{}` is not in the encoding that the file starts in; give {ENCODING}, such as windows-1252",
-                self.schema.name,
-                excerpt(&text)
-            );
+        // Bytes that were lost in decoding could merge two groups.
+        if !cell.is_ascii() && text.contains(char::REPLACEMENT_CHARACTER) {
+            return Err(at.undecodable(&text));
         }
-        // An accented letter can be stored in two ways.
-        Ok(text.trim().nfc().collect())
-    }
-
-    #[cold]
-    fn bad_cell(&self, record: &Record<'_>, field: usize, fault: Fault) -> Error {
-        let what = match fault {
-            Fault::NotANumber => "is not a number".into(),
-            Fault::Ambiguous => {
-                format!(
-                    "could have a decimal mark or a separator of thousands; give {DECIMAL} point or {DECIMAL} comma"
-                )
-            }
-            Fault::OtherMark => {
-                format!("has a different decimal mark from the other cells, or from {DECIMAL}")
-            }
-        };
-        let text = excerpt(&String::from_utf8_lossy(record.cell(field)));
-        Error::new(ErrorKind::Data, format!("`{text}` {what}"))
-            .within(self.schema.place_of_cells(record.line, [field]))
+        Ok(dictionary.add(cell, at.label(&text, placeholders, &self.remarks)?))
     }
 }
 
@@ -192,24 +169,27 @@ mod tests {
         let mut dictionary = Dictionary::default();
         for cell in &cells {
             assert_eq!(dictionary.code(cell), None);
-            dictionary.add(cell, "");
+            dictionary.add(cell, "label");
         }
-        assert!(cells.iter().enumerate().all(|(code, cell)| dictionary.code(cell) == Some(code)));
+        assert!(cells.iter().enumerate().all(|(code, cell)| dictionary.code(cell) == Some(Some(code))));
     }
 
     #[test]
     fn bare_numbers_are_read_at_once_and_anything_else_is_declined() {
         let fields = ["a", "b", "c"].map(String::from).into();
         let decoder = Decoder {
-            schema: Schema { name: "t".into(), fields, row_unit: RowUnit::Line, warnings: Vec::new() },
+            schema: Schema::new("t", fields, RowUnit::Line),
             dialect: Dialect {
                 separator: Separator::Byte(b','),
                 width: 3,
-                is_ragged: false,
-                has_comments: true,
+                padded_width: 3,
+                values: Default::default(),
             },
-            numbers: [2, 0].map(|field| (field, Style::Known(DecimalMark::Point))).into(),
+            numbers: [2, 0]
+                .map(|field| (field, Style { mark: Some(DecimalMark::Point), has_outcomes: false }))
+                .into(),
             labels: Vec::new(),
+            remarks: Remarks::default(),
         };
         let mut values = Vec::new();
         assert_eq!(decoder.read_bare_numbers(b"1,2,3.5\n-4e1,5,6\n", &mut values), Some(2));

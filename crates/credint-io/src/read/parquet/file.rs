@@ -1,0 +1,129 @@
+//! One Parquet file: its columns, and batches of those that are wanted.
+
+use std::fs::File;
+use std::ops::Range;
+use std::sync::Arc;
+
+use arrow_schema::{DataType, Field, Fields, Schema};
+use parquet::arrow::ProjectionMask;
+use parquet::arrow::arrow_reader::{
+    ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReader, ParquetRecordBatchReaderBuilder,
+};
+use serde_json::Value;
+
+use crate::read::arrow::Cells;
+use crate::read::guard::guarded;
+
+/// A column that is no struct. One inside a struct is named `outer.inner`.
+#[derive(Clone)]
+pub(super) struct Leaf {
+    pub name: String,
+    pub data_type: DataType,
+    /// The file's columns that store it. A list may take several.
+    stored: Range<usize>,
+    /// Its position at the top of the schema, unless it is in a struct.
+    top: Option<usize>,
+}
+
+pub(super) struct ParquetFile {
+    file: File,
+    metadata: ArrowReaderMetadata,
+    pub leaves: Vec<Leaf>,
+}
+
+fn stored_columns(data_type: &DataType) -> usize {
+    use DataType::*;
+    match data_type {
+        Struct(fields) => fields.iter().map(|field| stored_columns(field.data_type())).sum(),
+        List(item)
+        | LargeList(item)
+        | ListView(item)
+        | LargeListView(item)
+        | FixedSizeList(item, _)
+        | Map(item, _) => stored_columns(item.data_type()),
+        _ => 1,
+    }
+}
+
+fn add_leaves(fields: &Fields, outer: Option<&str>, leaves: &mut Vec<Leaf>) {
+    for (position, field) in fields.iter().enumerate() {
+        let name = outer.map_or_else(|| field.name().clone(), |outer| format!("{outer}.{}", field.name()));
+        if let DataType::Struct(inner) = field.data_type() {
+            add_leaves(inner, Some(&name), leaves);
+            continue;
+        }
+        let start = leaves.last().map_or(0, |leaf| leaf.stored.end);
+        let stored = start..start + stored_columns(field.data_type());
+        leaves.push(Leaf {
+            name,
+            data_type: field.data_type().clone(),
+            stored,
+            top: outer.is_none().then_some(position),
+        });
+    }
+}
+
+impl ParquetFile {
+    pub fn new(file: File) -> Result<Self, String> {
+        let load =
+            || ArrowReaderMetadata::load(&file, ArrowReaderOptions::new()).map_err(|error| error.to_string());
+        let metadata = guarded(load)?;
+        let mut leaves = Vec::new();
+        add_leaves(metadata.schema().fields(), None, &mut leaves);
+        Ok(Self { file, metadata, leaves })
+    }
+
+    pub fn rows(&self) -> usize {
+        usize::try_from(self.metadata.metadata().file_metadata().num_rows()).unwrap_or(0)
+    }
+
+    /// The names of the columns that pandas saved its index in.
+    pub fn index_names(&self) -> Vec<String> {
+        let described = self.metadata.schema().metadata().get("pandas");
+        let pandas: Value = described.and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default();
+        pandas["index_columns"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(Value::as_str)
+            .map(String::from)
+            .collect()
+    }
+
+    /// Reads the leaves at these positions, which rise, so many rows at a time.
+    pub fn batches(self, positions: &[usize], rows: usize) -> Result<Batches, String> {
+        let leaves = || positions.iter().map(|&position| &self.leaves[position]);
+        let mask = ProjectionMask::leaves(
+            self.metadata.parquet_schema(),
+            leaves().flat_map(|leaf| leaf.stored.clone()),
+        );
+        // Strings are nearly always stored with a dictionary. Keeping it saves copying and hashing each one.
+        let mut fields = self.metadata.schema().fields().to_vec();
+        for top in leaves().filter(|leaf| leaf.data_type.is_string()).filter_map(|leaf| leaf.top) {
+            let coded = DataType::Dictionary(Box::new(DataType::Int32), Box::new(DataType::Utf8));
+            fields[top] = Arc::new(Field::clone(&fields[top]).with_data_type(coded));
+        }
+        let options = ArrowReaderOptions::new().with_schema(Arc::new(Schema::new(fields)));
+        let build = || {
+            let metadata = ArrowReaderMetadata::try_new(self.metadata.metadata().clone(), options)
+                .unwrap_or(self.metadata);
+            let builder = ParquetRecordBatchReaderBuilder::new_with_metadata(self.file, metadata);
+            builder.with_projection(mask).with_batch_size(rows).build().map_err(|error| error.to_string())
+        };
+        guarded(build).map(Batches)
+    }
+}
+
+pub(super) struct Batches(ParquetRecordBatchReader);
+
+impl Batches {
+    /// The number of rows, and a column for each leaf.
+    pub fn next(&mut self) -> Result<Option<(usize, Vec<Cells>)>, String> {
+        let batch = guarded(|| self.0.next().transpose().map_err(|error| error.to_string()))?;
+        Ok(batch.map(|batch| {
+            let mut columns = Vec::new();
+            batch.columns().iter().for_each(|array| Cells::flatten(array, None, &mut columns));
+            (batch.num_rows(), columns)
+        }))
+    }
+}

@@ -1,0 +1,128 @@
+//! A Parquet file, or a folder of them, as a [`Frame`].
+
+mod file;
+mod folder;
+mod rows;
+
+use std::collections::VecDeque;
+
+use arrow_schema::DataType;
+use credint::frame::{Frame, RowUnit, Scan, Schema, Wanted};
+use credint::text::excerpt;
+use credint::{Exec, Result, Stage, refuse};
+
+use self::file::ParquetFile;
+use self::folder::Part;
+use self::rows::{Rows, Source};
+use super::arrow;
+use super::bytes::{Opened, unreadable};
+use super::column::Column;
+use super::kind::Kind;
+use super::options::Options;
+use super::remarks::said;
+
+pub(super) struct ParquetTable {
+    /// The first file's leaves, and then the columns that its folders give.
+    schema: Schema,
+    first: Source,
+    others: VecDeque<Part>,
+    options: Options,
+    streams: bool,
+    exec: Exec,
+}
+
+pub(super) fn open(opened: Opened, options: &Options, streams: bool, exec: &Exec) -> Result<ParquetTable> {
+    let name = opened.name.clone();
+    let (first, others) = match &opened.folder {
+        Some(folder) => {
+            let mut parts = VecDeque::from(folder::parts(folder).map_err(|error| unreadable(&name, error))?);
+            let Some(first) = parts.pop_front() else {
+                refuse!(Data, "{name} is a folder with no Parquet parts")
+            };
+            (Source::of_part(first)?, parts)
+        }
+        None => (Source::new(opened, Vec::new())?, VecDeque::new()),
+    };
+    let leaves = &first.file.leaves;
+    let mut fields: Vec<String> = leaves.iter().map(|leaf| leaf.name.clone()).collect();
+    let keys: Vec<String> =
+        first.partition.iter().map(|(key, _)| key.clone()).filter(|key| !fields.contains(key)).collect();
+    fields.extend(keys);
+    let mut schema = Schema::new(name, fields, RowUnit::Row);
+    let index_names = first.file.index_names();
+    let is_incidental =
+        |&field: &usize| leaves[field].data_type.is_nested() || index_names.contains(&leaves[field].name);
+    schema.incidental.extend((0..leaves.len()).filter(is_incidental));
+    Ok(ParquetTable { schema, first, others, options: options.clone(), streams, exec: exec.clone() })
+}
+
+impl Source {
+    fn new(opened: Opened, partition: Vec<(String, String)>) -> Result<Self> {
+        let name = opened.name.clone();
+        let file = ParquetFile::new(opened.into_file()?).map_err(|error| unreadable(&name, error))?;
+        Ok(Self { name, file, partition })
+    }
+
+    fn of_part(Part { path, partition }: Part) -> Result<Self> {
+        let opened = Opened::new(&path, false, &Exec::default())?;
+        if opened.kind != Kind::Parquet {
+            refuse!(
+                Data,
+                "{} is not Parquet; a folder is read only if it holds Parquet parts and nothing else",
+                opened.name
+            );
+        }
+        Self::new(opened, partition)
+    }
+}
+
+impl ParquetTable {
+    /// None for a column that the folders give.
+    fn data_type(&self, field: usize) -> Option<&DataType> {
+        self.first.file.leaves.get(field).map(|leaf| arrow::plain(&leaf.data_type))
+    }
+}
+
+impl Frame for ParquetTable {
+    fn schema(&self) -> &Schema {
+        &self.schema
+    }
+
+    fn holds_text(&self, field: usize) -> bool {
+        if let Some(data_type) = self.data_type(field) {
+            return !arrow::holds_numbers(data_type);
+        }
+        let pairs = self.others.iter().flat_map(|part| &part.partition).chain(&self.first.partition);
+        let values =
+            pairs.filter(|(key, _)| *key == self.schema.fields[field]).map(|(_, value)| value.as_bytes());
+        Column::new(values).holds_text()
+    }
+
+    fn scan(self: Box<Self>, wanted: &Wanted) -> Result<Scan> {
+        let (name, column) = (&self.schema.name, |field: usize| excerpt(&self.schema.fields[field]));
+        let numbers = || wanted.numbers.iter().map(|&(field, _)| field);
+        let mut fields = numbers().chain(wanted.labels.iter().map(|&(field, _)| field));
+        if let Some(list) = fields.find(|&field| self.data_type(field).is_some_and(DataType::is_nested)) {
+            refuse!(
+                Data,
+                "{name}: the column `{}` holds lists; unnest it into rows or columns first",
+                column(list)
+            );
+        }
+        let durations =
+            numbers().filter(|&field| matches!(self.data_type(field), Some(DataType::Duration(_))));
+        let warnings: Vec<_> = durations
+            .map(|field| said(format!("{name}: the durations in `{}` are read in seconds", column(field))))
+            .collect();
+
+        let Self { schema, first, others, options, streams, exec } = *self;
+        let expected_rows = first.file.rows().saturating_mul(1 + others.len());
+        let meter = exec.begin(Stage { label: &schema.name, total: Some(expected_rows as u64), streams });
+        let sources = std::iter::once(Ok(first)).chain(others.into_iter().map(Source::of_part));
+        let rows = Rows::new(Box::new(sources), schema, wanted.clone(), options, meter);
+        Ok(Scan {
+            findings: std::sync::Arc::new(move || Ok(warnings.clone())),
+            ..Scan::new(rows, Some(expected_rows))
+        })
+    }
+}

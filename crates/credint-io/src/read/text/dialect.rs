@@ -1,0 +1,71 @@
+//! How a table's rows are written, and which lines are not rows.
+
+use super::split::Cells;
+use crate::read::header::{CELLS_SEEN, ValueColumns};
+use crate::read::options::Separator;
+use crate::read::remarks::Remark;
+use crate::read::shape::{Shape, starts_with_error};
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Dialect {
+    pub separator: Separator,
+    /// The number of columns.
+    pub width: usize,
+    /// The header's cells, with any empty ones at its end. A row with as many may have a note under those.
+    pub padded_width: usize,
+    pub values: ValueColumns,
+}
+
+/// What a line that starts with `#` is, and what to say if that is not certain.
+pub(super) struct Hashed {
+    pub is_comment: bool,
+    pub doubt: Option<Remark>,
+}
+
+pub(super) fn starts_like_comment(line: &[u8]) -> bool {
+    line.starts_with(b"#") && !starts_with_error(line)
+}
+
+impl Dialect {
+    /// The shapes of a line's first cells, or None if it is misquoted.
+    fn shapes(&self, line: &[u8], cells: &mut Cells) -> Option<Vec<Shape>> {
+        cells.split(line, 0, self.separator).ok()?;
+        Some((0..cells.len().min(CELLS_SEEN)).map(|column| Shape::of(cells.get(line, column))).collect())
+    }
+
+    /// After the header, `#` starts a comment, unless the line could be a row: `# 1 store,8,12` is data.
+    pub fn hashed(&self, line: &[u8], cells: &mut Cells) -> Hashed {
+        let certain = |is_comment| Hashed { is_comment, doubt: None };
+        let doubtful = |is_comment| {
+            let remark = if is_comment { Remark::TakenForComment } else { Remark::TakenForRow };
+            Hashed { is_comment, doubt: Some(remark) }
+        };
+        if !starts_like_comment(line) {
+            return certain(false);
+        }
+        let Some(shapes) = self.shapes(line, cells) else { return certain(true) };
+        let fits = cells.len() >= self.width && cells.filled(line) <= self.width;
+        let has_values = shapes.iter().any(|shape| shape.is_value());
+        let is_spaced = line[1..].starts_with(b" ");
+        if !fits || line[1..].starts_with(b"#") || line.trim_ascii() == b"#" {
+            certain(true)
+        } else if !self.values.admit(shapes.into_iter()) {
+            if has_values { doubtful(true) } else { certain(true) }
+        } else if is_spaced {
+            doubtful(!has_values)
+        } else {
+            certain(false)
+        }
+    }
+
+    /// Whether a line at the end of the text is a note. In one column there is no telling.
+    pub fn is_note(&self, line: &[u8], cells: &mut Cells) -> bool {
+        // It could end a quoted cell that began on an earlier line.
+        let has_odd_quote = line.iter().filter(|&&byte| byte == b'"').count() % 2 == 1;
+        if self.width == 1 || has_odd_quote {
+            return false;
+        }
+        self.shapes(line, cells)
+            .is_some_and(|shapes| self.values.take_for_note(&shapes, cells.len() < self.width))
+    }
+}
