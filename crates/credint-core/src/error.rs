@@ -107,8 +107,12 @@ pub mod check {
     }
 
     /// A whole number from zero up.
+    #[inline]
     pub fn count(name: &'static str, value: f64) -> Result<f64> {
-        let whole = (0.0..=LARGEST_SHAPE).contains(&value) && value as i64 as f64 == value;
+        /// Doubles from here up have no fraction, so adding this rounds. Every row of a table is checked, and a cast
+        /// or `fract` takes several times as long.
+        const ROUNDER: f64 = 1.0 / f64::EPSILON;
+        let whole = (0.0..=LARGEST_SHAPE).contains(&value) && (value + ROUNDER) - ROUNDER == value;
         that(whole, name, value, "a whole number from 0 to 1e15")
     }
 

@@ -28,8 +28,10 @@ pub enum Warning {
     },
     /// The reader of a file left something out, or found it unfinished.
     Reading(Message),
-    /// Two groups are kept apart though their labels are nearly the same.
+    /// Two labels are kept apart though they are nearly the same.
     LookAlike(String, String),
+    /// This predictor has levels, since its numbers are stored as text.
+    NumbersAsText(String),
     /// Groups' rows vary more than the model allows. Each figure is the ratio of the variances.
     Overdispersed {
         /// The model's name.
@@ -93,6 +95,10 @@ impl Warning {
                 "`{}` and `{}` differ only in letter case or punctuation, and are kept apart",
                 excerpt(a),
                 excerpt(b)
+            ),
+            Self::NumbersAsText(name) => format!(
+                "`{0}` is stored as text, so each of its numbers is a level; I({0}) makes them numbers, and factor({0}) levels",
+                excerpt(name)
             ),
             Self::Overdispersed { model, groups } => format!(
                 "the rows vary more than a {model} model allows, by a factor in variance, for {groups}: \

@@ -72,6 +72,9 @@ fn files() {
         (update, gzip(table)),
         (update, fixture("stores.xlsx")),
         (update, fixture("stores.parquet")),
+        ("update poisson --counts sold --by at,region,visit.from --data {}", fixture("typed.parquet")),
+        ("update poisson --counts sold --by arm --data {}", fixture("merged.xls")),
+        ("update poisson --counts sold --by arm --data {}", fixture("merged.ods")),
         ("regress 'sales ~ visits' --data {}", table.to_vec()),
         ("draws {}", fixture("trace.nc")),
         (

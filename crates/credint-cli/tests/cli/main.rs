@@ -14,8 +14,10 @@ mod options;
 mod parts;
 mod process;
 mod questions;
+mod reading;
 mod streams;
 mod text;
+mod typed;
 
 use std::path::Path;
 

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use crate::{Folder, run};
 
 fn each_row(folder: &Folder, last: &str) -> String {
-    let rows: String = (0..30_000).map(|i| format!("{},{}\n", i % 50, 50 + i)).collect();
+    let rows: String = (0..80_000).map(|i| format!("{},{}\n", i % 50, 50 + i)).collect();
     format!(
         "update binomial --successes k --trials n --each-row --data {}",
         folder.file("rows.csv", format!("k,n\n{rows}{last}"))
@@ -20,7 +20,7 @@ fn rows_stream_in_order() {
         out.lines()
             .skip(1)
             .map(|line| line.split(',').next().unwrap().parse::<u32>().unwrap())
-            .eq(1..=30_000)
+            .eq(1..=80_000)
     );
 }
 
@@ -29,7 +29,7 @@ fn a_late_bad_row_leaves_output_that_cannot_pass_for_whole() {
     let folder = Folder::new();
     for format in ["json", "csv", "text"] {
         let outcome = run(&format!("{} --format {format}", each_row(&folder, "oops,1\n")));
-        assert!(outcome.status == 2 && outcome.errors.contains("line 30002"));
+        assert!(outcome.status == 2 && outcome.errors.contains("line 80002"));
         let is_marked = outcome.out.lines().last().unwrap().contains("incomplete");
         assert!(if format == "json" {
             serde_json::from_str::<serde_json::Value>(&outcome.out).is_err()

@@ -3,7 +3,7 @@
 use credint::frame::{LabelUse, Quantity, words};
 
 use super::number::{self, Style};
-use super::options::{DecimalMark, Na, Options, Separator};
+use super::options::{DecimalMark, Na, Options};
 use super::shape::{Shape, are_mostly_values};
 
 /// The cells of a table that are looked at: enough for a few rows of the widest, and quick to read.
@@ -15,6 +15,27 @@ const CODE_LETTERS: std::ops::RangeInclusive<usize> = 2..=5;
 
 /// The first cells of one column, without those that are missing.
 pub(super) struct Column<'a>(Vec<&'a [u8]>);
+
+/// What a column's cells stand among.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Context {
+    /// They are in a text with this separator.
+    Between(u8),
+    /// They are in a sheet, and other cells of the column are stored as numbers.
+    #[cfg(feature = "xlsx")]
+    AmongNumbers,
+    Alone,
+}
+
+/// What is known of a column's decimal mark.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Evidence {
+    Shows(DecimalMark),
+    /// It is used, and said.
+    Suggests(DecimalMark),
+    /// A cell that can be read in two ways is refused.
+    Unsettled,
+}
 
 /// What `NA` and the like become in a column that is read as labels.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -76,51 +97,83 @@ impl<'a> Column<'a> {
         Placeholders { are, is_assumed }
     }
 
-    /// How its numbers are written. `separator` is that of the text that it is in, if it is in one.
-    pub fn style(&self, quantity: Quantity, separator: Separator, options: &Options) -> Style {
-        let mark = options.decimal.or_else(|| self.decimal_mark(quantity, separator));
-        let is_zero_or_one =
-            |cell| number::read(cell, Style { mark, has_outcomes: true }).is_ok_and(|x| x == 0.0 || x == 1.0);
+    /// How its numbers are written.
+    pub fn style(&self, quantity: Quantity, context: Context, options: &Options) -> Style {
+        let evidence = options.decimal.map_or_else(|| self.evidence(quantity, context), Evidence::Shows);
+        let mark = match evidence {
+            Evidence::Shows(mark) | Evidence::Suggests(mark) => Some(mark),
+            Evidence::Unsettled => None,
+        };
+        let style = Style { mark, has_outcomes: true, is_assumed: matches!(evidence, Evidence::Suggests(_)) };
+        let is_zero_or_one = |cell| number::read(cell, style).is_ok_and(|x| x == 0.0 || x == 1.0);
         // Among measurements, T is a trace and N is nothing known.
         Style {
-            mark,
             has_outcomes: self.cells().all(|cell| is_zero_or_one(cell) || !number::is_number(cell)),
+            ..style
         }
     }
 
-    /// None if that is not settled, so that a cell which can be read in two ways is refused.
-    fn decimal_mark(&self, quantity: Quantity, separator: Separator) -> Option<DecimalMark> {
+    fn evidence(&self, quantity: Quantity, context: Context) -> Evidence {
         let mut proofs = self.cells().filter_map(number::proof).take(MOST_PROOFS);
         if let Some(first) = proofs.next() {
-            return proofs.all(|mark| mark == first).then_some(first);
+            return if proofs.all(|mark| mark == first) {
+                Evidence::Shows(first)
+            } else {
+                Evidence::Unsettled
+            };
         }
         // Semicolons separate the cells where commas are decimal marks.
-        let usual = if separator == Separator::Byte(b';') { DecimalMark::Comma } else { DecimalMark::Point };
-        // Any mark that there is stands before three digits, as in 1,234.
+        let usual = if context == Context::Between(b';') { DecimalMark::Comma } else { DecimalMark::Point };
+        // From here on, any mark that there is stands before three digits, as in 1,234.
         let has = |mark: DecimalMark| self.cells().any(|cell| cell.contains(&mark.byte()));
-        let seen = match (has(usual), has(usual.other())) {
-            (false, false) => return Some(usual),
-            (true, false) => usual,
-            (false, true) => usual.other(),
-            (true, true) => return None,
-        };
-        if quantity == Quantity::Count {
-            // 12.000 is twelve where a program gave every count three decimals.
-            let is_padded = |cell: &[u8]| cell.ends_with(&[seen.byte(), b'0', b'0', b'0']);
-            return (seen != usual || !self.cells().all(is_padded)).then_some(seen.other());
-        } else if seen == DecimalMark::Comma && self.cells().all(number::starts_with_currency) {
-            return Some(DecimalMark::Point);
+        match (has(usual), has(usual.other())) {
+            (false, false) => Evidence::Shows(usual),
+            (true, false) => self.evidence_of_usual_mark(usual, quantity, context),
+            (false, true) => self.evidence_of_other_mark(usual, quantity, context),
+            (true, true) => Evidence::Unsettled,
         }
-        // Beside 980, 1.250 looks like thousands, but not in a file whose commas could be no decimal marks.
-        let is_hundreds = |cell: &[u8]| cell.len() == 3 && cell.iter().all(u8::is_ascii_digit);
-        let may_be_thousands = separator != Separator::Byte(b',') && self.cells().any(is_hundreds);
-        (seen == usual && !may_be_thousands).then_some(usual)
+    }
+
+    /// Beside 980, 1.250 looks like thousands.
+    fn has_hundreds(&self) -> bool {
+        self.cells().any(|cell| cell.len() == 3 && cell.iter().all(u8::is_ascii_digit))
+    }
+
+    /// The cells have the mark that is the `usual` one for decimals.
+    fn evidence_of_usual_mark(&self, usual: DecimalMark, quantity: Quantity, context: Context) -> Evidence {
+        // 12.000 is twelve where a program gave every count three decimals.
+        let is_padded = |cell: &[u8]| cell.ends_with(&[usual.byte(), b'0', b'0', b'0']);
+        match (quantity, context) {
+            (Quantity::Count, _) if self.cells().all(is_padded) => Evidence::Unsettled,
+            (Quantity::Count, _) => Evidence::Shows(usual.other()),
+            (_, Context::Between(b',')) => Evidence::Shows(usual),
+            // Had it been a plain number to the spreadsheet, it would have been stored as one.
+            #[cfg(feature = "xlsx")]
+            (_, Context::AmongNumbers) => Evidence::Unsettled,
+            _ if self.has_hundreds() => Evidence::Unsettled,
+            _ => Evidence::Shows(usual),
+        }
+    }
+
+    /// The cells have the mark that groups thousands where the `usual` one is for decimals.
+    fn evidence_of_other_mark(&self, usual: DecimalMark, quantity: Quantity, context: Context) -> Evidence {
+        if quantity == Quantity::Count
+            || self.has_hundreds()
+            || self.cells().all(number::starts_with_currency)
+        {
+            Evidence::Shows(usual)
+        } else if context == Context::Between(b',') {
+            Evidence::Suggests(usual)
+        } else {
+            Evidence::Unsettled
+        }
     }
 }
 
 #[cfg(test)]
 mod tests {
     use DecimalMark::{Comma, Point};
+    use Evidence::{Shows, Suggests, Unsettled};
     use Quantity::{Count, Real};
 
     use super::*;
@@ -132,21 +185,23 @@ mod tests {
     #[test]
     fn each_rule_settles_its_decimal_mark() {
         let cases = [
-            ("a proof", "1.250|2,5", Real, b'\t', Some(Comma)),
-            ("proofs that disagree", "1.5|2,5", Real, b'\t', None),
-            ("the usual mark", "1.234|2.105", Real, b'\t', Some(Point)),
-            ("the usual mark of semicolons", "1,234|2,105", Real, b';', Some(Comma)),
-            ("the other mark", "1,234|2,105", Real, b'\t', None),
-            ("the other mark of semicolons", "1.234|2.105", Real, b';', None),
-            ("hundreds beside it", "1.250|980", Real, b'\t', None),
-            ("hundreds between commas", "1.250|980", Real, b',', Some(Point)),
-            ("money", "$950|$1,200", Real, b',', Some(Point)),
-            ("counts", "1.175|8", Count, b';', Some(Comma)),
-            ("padded counts", "12.000|8.000", Count, b',', None),
-            ("round counts", "12,000|8,000", Count, b',', Some(Point)),
+            ("a proof", "1.250|2,5", Real, b'\t', Shows(Comma)),
+            ("proofs that disagree", "1.5|2,5", Real, b'\t', Unsettled),
+            ("the usual mark", "1.234|2.105", Real, b'\t', Shows(Point)),
+            ("the usual mark of semicolons", "1,234|2,105", Real, b';', Shows(Comma)),
+            ("the other mark", "1,234|2,105", Real, b'\t', Unsettled),
+            ("the other mark of semicolons", "1.234|2.105", Real, b';', Unsettled),
+            ("hundreds beside it", "1.250|980", Real, b'\t', Unsettled),
+            ("hundreds between commas", "1.250|980", Real, b',', Shows(Point)),
+            ("hundreds beside the other mark", "1.250|980", Real, b';', Shows(Comma)),
+            ("thousands between commas", "52,300|61,250", Real, b',', Suggests(Point)),
+            ("money", "$950|$1,200", Real, b',', Shows(Point)),
+            ("counts", "1.175|8", Count, b';', Shows(Comma)),
+            ("padded counts", "12.000|8.000", Count, b',', Unsettled),
+            ("round counts", "12,000|8,000", Count, b',', Shows(Point)),
         ];
         for (rule, cells, quantity, separator, mark) in cases {
-            assert_eq!(column(cells).decimal_mark(quantity, Separator::Byte(separator)), mark, "{rule}");
+            assert_eq!(column(cells).evidence(quantity, Context::Between(separator)), mark, "{rule}");
         }
     }
 

@@ -16,6 +16,8 @@ pub(super) struct Style {
     pub mark: Option<DecimalMark>,
     /// Words such as `yes` stand for 1 and 0.
     pub has_outcomes: bool,
+    /// Its commas are taken for thousands only because the file has commas between its cells.
+    pub is_assumed: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

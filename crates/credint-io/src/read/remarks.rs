@@ -7,7 +7,7 @@ use credint::frame::{Findings, Schema};
 use credint::text::{counted, excerpt};
 use credint::{Message, Warning};
 
-use super::setting::NA;
+use super::setting::{DECIMAL, NA};
 
 pub(super) fn said(text: String) -> Warning {
     Warning::Reading(Message::new(text))
@@ -19,6 +19,7 @@ pub(super) enum Remark {
     TakenForComment,
     TakenForRow,
     NoteBelow,
+    Thousands(usize),
     PlaceholderMissing(usize),
     PlaceholderKept(usize),
     #[cfg(feature = "xlsx")]
@@ -79,6 +80,12 @@ impl Found {
                 )
             }
             Remark::NoteBelow => format!("{line}: took `{text}`{more} for a note below the table"),
+            Remark::Thousands(field) => {
+                format!(
+                    "{}: took the commas for thousands; if they are decimal marks, give {DECIMAL} comma",
+                    cell(field)
+                )
+            }
             Remark::PlaceholderMissing(field) => {
                 format!(
                     "{}: took `{text}` for a missing cell; if it is a label, give {NA} label",

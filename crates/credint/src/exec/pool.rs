@@ -68,6 +68,7 @@ pub(super) fn in_order<T: Send, R>(
 ) -> Result<()> {
     let Some(first) = items.next() else { return Ok(()) };
     let Some(second) = items.next() else { return sink(work(first?)?) };
+    keep_buffers_mapped();
     let queue = Mutex::new([first, second].into_iter().chain(items).enumerate());
     let turnstile = Turnstile {
         state: Mutex::new(State { turn: Some(0), outcome: Ok(()), sink }),
@@ -83,6 +84,14 @@ pub(super) fn in_order<T: Send, R>(
         }
     });
     turnstile.state.into_inner().unwrap_or_else(PoisonError::into_inner).outcome
+}
+
+/// glibc hands freed memory back to the system until it has seen a larger block freed. Each item's buffers would then
+/// be mapped and cleared afresh, which takes a third of the time to read Parquet.
+fn keep_buffers_mapped() {
+    /// More than one item's buffers. It is never touched, so it takes no memory.
+    const LARGER_BLOCK: usize = 2 << 20;
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(LARGER_BLOCK)));
 }
 
 /// Runs `worker` on the caller's thread, and on as many more as make up `threads`.

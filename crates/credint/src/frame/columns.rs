@@ -24,15 +24,20 @@ impl Columns {
     /// Adds the next column of numbers. NaN is a missing cell, as is any that the column is too short for.
     pub fn push_numbers(&mut self, column: impl IntoIterator<Item = f64>) {
         let end = self.numbers.len() + self.rows();
-        self.numbers.extend(column);
+        if end == self.rows() {
+            // This takes over a vector without copying it.
+            self.numbers = column.into_iter().collect();
+        } else {
+            self.numbers.extend(column);
+        }
         self.numbers.resize(end, f64::NAN);
     }
 
     /// Adds `width` columns of numbers, which are given row by row.
     pub fn push_rows(&mut self, width: usize, rows: &[f64]) {
-        self.numbers.reserve(rows.len());
         for column in 0..width {
             self.push_numbers(rows.chunks_exact(width).map(|row| row[column]));
+            self.numbers.reserve(rows.len() / width * (width - 1 - column));
         }
     }
 

@@ -1,18 +1,23 @@
 //! A number from each row: one cell, or an expression over several.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex};
 
+use super::alike::plain_form;
 use super::columns::{Columns, Labels};
 use super::scan::{LabelUse, Quantity, Wanted};
 use super::schema::Schema;
 use super::words;
 use crate::error::{Result, Within};
+use crate::exec::lock;
 use crate::grammar::lists::number;
 use crate::grammar::operator::Operator;
 use crate::grammar::parser::{Node, Syntax, Tree};
 use crate::grammar::term::Term;
 use crate::refuse;
 use crate::text::excerpt;
+use crate::warning::Warning;
 
 /// The names that a setting's text could be asking for: the whole of it, and each name in it as an expression.
 pub(crate) fn names_in(text: &str) -> Vec<String> {
@@ -37,13 +42,23 @@ struct Operand {
     column: usize,
     /// If set, the number is whether the cell is this text.
     equals: Option<String>,
+    /// The labels that were seen to be nearly that text.
+    near_misses: Arc<Mutex<BTreeSet<String>>>,
 }
 
 impl Operand {
     fn values<'a>(&self, columns: &'a Columns) -> Cow<'a, [f64]> {
         match &self.equals {
             None => columns.numbers(self.column).into(),
-            Some(text) => indicator(columns.labels(self.column), text, columns.rows()).into(),
+            Some(text) => {
+                let labels = columns.labels(self.column);
+                let plain = plain_form(text);
+                let is_near = |label: &&str| label != text && plain_form(label) == plain;
+                let listed = (0..labels.listed()).map(|code| labels.text(code));
+                let near: Vec<String> = listed.filter(is_near).map(String::from).collect();
+                lock(&self.near_misses).extend(near);
+                indicator(labels, text, columns.rows()).into()
+            }
         }
     }
 }
@@ -88,7 +103,12 @@ impl Expression {
     }
 
     pub fn of_field(field: usize, quantity: Quantity, wanted: &mut Wanted) -> Self {
-        let operand = Operand { field, column: wanted.number(field, quantity), equals: None };
+        let operand = Operand {
+            field,
+            column: wanted.number(field, quantity),
+            equals: None,
+            near_misses: Arc::default(),
+        };
         Self { operands: vec![operand], term: Term::Variable(0) }
     }
 
@@ -119,7 +139,7 @@ impl Expression {
                 Some(_) => wanted.label(field, LabelUse::Value),
                 None => wanted.number(field, quantity),
             };
-            operands.push(Operand { field, column, equals });
+            operands.push(Operand { field, column, equals, near_misses: Arc::default() });
             Ok(Term::Variable(operands.len() - 1))
         });
         Ok(Self { term: term.within(&schema.name)?, operands })
@@ -128,6 +148,13 @@ impl Expression {
     /// The fields that it reads.
     pub fn fields(&self) -> impl Iterator<Item = usize> {
         self.operands.iter().map(|operand| operand.field)
+    }
+
+    /// Once the rows have been read: the labels that failed a comparison only by their case or punctuation.
+    pub fn warnings(&self) -> impl Iterator<Item = Warning> {
+        self.operands.iter().filter_map(|operand| {
+            Some(Warning::LookAlike(lock(&operand.near_misses).first()?.clone(), operand.equals.clone()?))
+        })
     }
 
     /// Whether its values are true and false.

@@ -3,6 +3,7 @@
 //! A [`Table`] holds columns in memory, and `credint-io` opens files. To feed credint from anywhere else, implement
 //! [`Frame`].
 
+mod alike;
 mod columns;
 pub(crate) mod expression;
 mod gathered;
@@ -13,6 +14,7 @@ mod table;
 #[doc(hidden)]
 pub mod words;
 
+pub(crate) use alike::look_alike;
 pub use columns::{Columns, Labels};
 #[doc(hidden)]
 pub use gathered::{Gathered, Levels};

@@ -10,6 +10,7 @@ const PLACEHOLDERS: [&str; 6] = ["na", "n/a", "nan", "#n/a", "null", "<na>"];
 const NO_NUMBER: [&str; 3] = ["", "none", "."];
 /// The words for 0 and for 1.
 const OUTCOMES: [[&str; 2]; 4] = [["false", "true"], ["no", "yes"], ["f", "t"], ["n", "y"]];
+const NO_BREAK_SPACES: [char; 2] = ['\u{a0}', '\u{202f}'];
 
 fn position(cell: &[u8], words: &[&str]) -> Option<usize> {
     words.iter().position(|word| cell.eq_ignore_ascii_case(word.as_bytes()))
@@ -35,10 +36,14 @@ pub fn outcome_pair(cell: &[u8]) -> Option<[&'static str; 2]> {
     OUTCOMES.into_iter().find(|pair| position(cell, pair).is_some())
 }
 
-/// A text as it is compared: without the blanks around it, and with each accented letter stored in one way.
+/// A text as it is compared: without the blanks around it, and with accents and spaces each stored in one way.
 pub fn label(text: &str) -> Cow<'_, str> {
     let text = text.trim();
-    if text.is_ascii() { text.into() } else { text.nfc().collect() }
+    if text.is_ascii() {
+        text.into()
+    } else {
+        text.nfc().map(|c| if NO_BREAK_SPACES.contains(&c) { ' ' } else { c }).collect()
+    }
 }
 
 /// A number as a label, which is empty for NaN.

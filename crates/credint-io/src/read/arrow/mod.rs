@@ -14,9 +14,9 @@ use credint::frame::{Labels, Numeric, Quantity};
 
 use self::scalar::Scalars;
 use super::cell::At;
-use super::column::{CELLS_SAMPLED, Column, Placeholders};
+use super::column::{CELLS_SAMPLED, Column, Context, Placeholders};
 use super::number::Style;
-use super::options::{Options, Separator};
+use super::options::Options;
 use super::remarks::Remarks;
 
 /// The type of the values themselves, where a dictionary holds them.
@@ -74,7 +74,7 @@ impl Cells {
             let rows = (0..self.array.len()).filter(|&row| self.is_present(row)).take(CELLS_SAMPLED);
             texts.extend(rows.map(|row| values.bytes(keys.as_ref().map_or(row, |keys| keys[row])).to_vec()));
         }
-        Column::new(texts.iter().map(Vec::as_slice)).style(quantity, Separator::None, options)
+        Column::new(texts.iter().map(Vec::as_slice)).style(quantity, Context::Alone, options)
     }
 
     /// `first` is the place of the first cell.
@@ -124,17 +124,25 @@ impl Cells {
             let cells = (0..self.array.len()).map(|row| self.is_present(row).then(|| values.bytes(row)));
             return Labels::of(cells, |_, row| label(row, row));
         };
-        // A dictionary may list far more values than these rows have.
+        // A dictionary may list far more values than these rows have, so each is listed when it first comes.
         let mut labels = Labels::default();
         let mut is_listed = vec![false; values.len()];
         let mut codes = vec![None; values.len()];
+        let mut unlisted = values.len();
         for (row, &key) in keys.iter().enumerate() {
-            if !is_listed[key] && self.is_present(row) {
+            if unlisted == 0 {
+                break;
+            } else if !is_listed[key] && self.is_present(row) {
                 codes[key] = labels.list(&label(key, row)?);
                 is_listed[key] = true;
+                unlisted -= 1;
             }
         }
-        labels.extend(keys.iter().enumerate().map(|(row, &key)| codes[key].filter(|_| self.is_present(row))));
+        match &self.nulls {
+            None => labels.extend(keys.iter().map(|&key| codes[key])),
+            Some(nulls) => labels
+                .extend(keys.iter().zip(nulls).map(|(&key, is_present)| codes[key].filter(|_| is_present))),
+        }
         Ok(labels)
     }
 }

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::ops::Range;
 use std::sync::Arc;
 
+use arrow_array::RecordBatch;
 use arrow_schema::{DataType, Field, Fields, Schema};
 use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{
@@ -104,26 +105,49 @@ impl ParquetFile {
             fields[top] = Arc::new(Field::clone(&fields[top]).with_data_type(coded));
         }
         let options = ArrowReaderOptions::new().with_schema(Arc::new(Schema::new(fields)));
-        let build = || {
-            let metadata = ArrowReaderMetadata::try_new(self.metadata.metadata().clone(), options)
-                .unwrap_or(self.metadata);
-            let builder = ParquetRecordBatchReaderBuilder::new_with_metadata(self.file, metadata);
-            builder.with_projection(mask).with_batch_size(rows).build().map_err(|error| error.to_string())
-        };
-        guarded(build).map(Batches)
+        let recoded =
+            guarded(|| Ok(ArrowReaderMetadata::try_new(self.metadata.metadata().clone(), options)))?;
+        // The reader refuses a schema that it cannot give, and its own only takes longer.
+        let metadata = recoded.unwrap_or(self.metadata);
+        let groups = 0..metadata.metadata().num_row_groups();
+        Ok(Batches { file: self.file, metadata, mask, rows, groups, reader: None })
     }
 }
 
-pub(super) struct Batches(ParquetRecordBatchReader);
+/// Each group of rows has dictionaries of its own, so no batch spans two.
+pub(super) struct Batches {
+    file: File,
+    metadata: ArrowReaderMetadata,
+    mask: ProjectionMask,
+    rows: usize,
+    /// The groups that have not been started, and the reader of the one that has.
+    groups: Range<usize>,
+    reader: Option<ParquetRecordBatchReader>,
+}
 
 impl Batches {
     /// The number of rows, and a column for each leaf.
     pub fn next(&mut self) -> Result<Option<(usize, Vec<Cells>)>, String> {
-        let batch = guarded(|| self.0.next().transpose().map_err(|error| error.to_string()))?;
+        let batch = guarded(|| self.next_batch().map_err(|error| error.to_string()))?;
         Ok(batch.map(|batch| {
             let mut columns = Vec::new();
             batch.columns().iter().for_each(|array| Cells::flatten(array, None, &mut columns));
             (batch.num_rows(), columns)
         }))
+    }
+
+    fn next_batch(&mut self) -> Result<Option<RecordBatch>, Box<dyn std::error::Error>> {
+        loop {
+            if let Some(batch) = self.reader.as_mut().and_then(Iterator::next) {
+                return Ok(Some(batch?));
+            }
+            let Some(group) = self.groups.next() else { return Ok(None) };
+            let builder = ParquetRecordBatchReaderBuilder::new_with_metadata(
+                self.file.try_clone()?,
+                self.metadata.clone(),
+            );
+            let builder = builder.with_projection(self.mask.clone()).with_row_groups(vec![group]);
+            self.reader = Some(builder.with_batch_size(self.rows).build()?);
+        }
     }
 }

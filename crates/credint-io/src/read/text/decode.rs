@@ -186,7 +186,9 @@ mod tests {
                 values: Default::default(),
             },
             numbers: [2, 0]
-                .map(|field| (field, Style { mark: Some(DecimalMark::Point), has_outcomes: false }))
+                .map(|field| {
+                    (field, Style { mark: Some(DecimalMark::Point), has_outcomes: false, is_assumed: false })
+                })
                 .into(),
             labels: Vec::new(),
             remarks: Remarks::default(),

@@ -6,6 +6,9 @@ use crate::read::options::Separator;
 use crate::read::remarks::Remark;
 use crate::read::shape::{Shape, starts_with_error};
 
+/// Markdown puts this above and below a block of text.
+pub(super) const FENCE: &[u8] = b"```";
+
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Dialect {
     pub separator: Separator,
@@ -63,7 +66,7 @@ impl Dialect {
         // It could end a quoted cell that began on an earlier line.
         let has_odd_quote = line.iter().filter(|&&byte| byte == b'"').count() % 2 == 1;
         if self.width == 1 || has_odd_quote {
-            return false;
+            return line.trim_ascii() == FENCE;
         }
         self.shapes(line, cells)
             .is_some_and(|shapes| self.values.take_for_note(&shapes, cells.len() < self.width))

@@ -8,14 +8,14 @@ use memchr::memchr;
 
 use super::blocks::Text;
 use super::decode::{Decoder, TextChunk};
-use super::dialect::{Dialect, starts_like_comment};
+use super::dialect::{Dialect, FENCE, starts_like_comment};
 use super::layout::{self, Layout};
 use super::records::{Block, Records};
 use super::split::{count_lines, line_end};
 use crate::read::bytes::Opened;
-use crate::read::column::{CELLS_SAMPLED, Column};
-use crate::read::options::{Header, Options};
-use crate::read::remarks::Remarks;
+use crate::read::column::{CELLS_SAMPLED, Column, Context};
+use crate::read::options::{Header, Options, Separator};
+use crate::read::remarks::{Remark, Remarks};
 use crate::read::setting::{ENCODING, HEADER};
 use crate::read::totals::Suspects;
 
@@ -116,6 +116,13 @@ fn read_first_lines(text: &mut Text, name: &str) -> Result<()> {
     Ok(())
 }
 
+/// A table that was copied from Markdown may start with its fence.
+fn take_fence(text: &mut Text) {
+    if text.pending.starts_with(FENCE) {
+        text.take(line_end(&text.pending, 0));
+    }
+}
+
 /// Excel's way to state the separator: a first line such as `sep=;`.
 fn take_separator_line(text: &mut Text, options: &mut Options) {
     let end = line_end(&text.pending, 0);
@@ -135,6 +142,7 @@ impl TextTable {
         let mut options = options.clone();
         let mut text = Text::new(&name, stream);
         read_first_lines(&mut text, &name)?;
+        take_fence(&mut text);
         take_separator_line(&mut text, &mut options);
         let mut preamble = Vec::new();
         if let Some(Header::At(line)) = options.header {
@@ -190,10 +198,20 @@ impl Frame for TextTable {
     fn scan(self: Box<Self>, wanted: &Wanted) -> Result<Scan> {
         let expected_rows = self.expected_rows();
         let Self { schema, ending, sample, dialect, options, text, .. } = *self;
-        let style =
-            |&(field, quantity)| (field, sample.column(field).style(quantity, dialect.separator, &options));
-        let placeholders = |&(field, used_as)| (field, sample.column(field).placeholders(used_as, &options));
+        let context = if let Separator::Byte(byte) = dialect.separator {
+            Context::Between(byte)
+        } else {
+            Context::Alone
+        };
         let remarks = Remarks::default();
+        let style = |&(field, quantity)| {
+            let style = sample.column(field).style(quantity, context, &options);
+            if style.is_assumed {
+                remarks.note(Remark::Thousands(field), text.line, b"");
+            }
+            (field, style)
+        };
+        let placeholders = |&(field, used_as)| (field, sample.column(field).placeholders(used_as, &options));
         let findings = remarks.findings(&schema);
         let decoder = Decoder {
             numbers: wanted.numbers.iter().map(style).collect(),

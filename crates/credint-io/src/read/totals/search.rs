@@ -185,7 +185,7 @@ impl<'a> Search<'a> {
                 true => link.chance <= limit,
                 false => link.own_chance < TELLING && LOOSE_END * link.chance <= limit,
             };
-            let mut position = Some(last).filter(|_| is_rare);
+            let mut position = is_rare.then_some(last);
             while let Some(new) = position.filter(|&position| totals.insert(position)) {
                 position = self.links[&new].is_chained.then(|| self.links[&new].run_start - 1);
             }
@@ -235,7 +235,7 @@ mod tests {
             ("subtotals", "16 76, 13 61, 29 137, 14 78, 9 49, 23 127", &[3, 6], &[]),
             ("and a grand total", "16 76, 13 61, 29 137, 14 78, 9 49, 23 127, 52 264", &[3, 6, 7], &[]),
             ("a pivot table", "29 137, 16 76, 13 61, 23 127, 14 78, 9 49, 52 264", &[1, 4, 7], &[]),
-            ("a group of one", "5 9, 5 9, 163 766, 133 615, 296 1381, 7 9, 7 9", &[2, 5, 7], &[]),
+            ("a group of one", "5 9, 5 9, 1630 7661, 1333 6150, 2963 13811, 7 9, 7 9", &[2, 5, 7], &[]),
             ("rounded", "10.13, 20.27, 31.44, 17.52, 15.01, 94.38", &[], &[6]),
             ("signed", "-10.137, 20.271, 31.449, -17.523, 24.06", &[5], &[]),
             ("small, with a label", "3 10, 4 10, 7 20*", &[3], &[]),

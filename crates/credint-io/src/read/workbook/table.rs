@@ -9,9 +9,9 @@ use credint::frame::{Chunk, Columns, Frame, Labels, Quantity, Scan, Schema, Want
 use super::layout::{Layout, number_of};
 use super::sheet::{Cell, Sheet, Value, find};
 use crate::read::cell::At;
-use crate::read::column::{CELLS_SAMPLED, Column, Placeholders};
+use crate::read::column::{CELLS_SAMPLED, Column, Context, Placeholders};
 use crate::read::number::{self, Style};
-use crate::read::options::{Options, Separator};
+use crate::read::options::Options;
 use crate::read::remarks::{Remark, Remarks};
 use crate::read::shape::are_mostly_values;
 use crate::read::totals::Suspects;
@@ -111,8 +111,10 @@ impl Frame for SheetTable {
 
     fn scan(self: Box<Self>, wanted: &Wanted) -> Result<Scan> {
         let column = |field| Column::new(self.strings(field));
+        let has_numbers = |field| self.sample(field).any(|value| matches!(value, Value::Number(_)));
+        let context = |field| if has_numbers(field) { Context::AmongNumbers } else { Context::Alone };
         let number = |&(field, quantity)| {
-            (field, quantity, column(field).style(quantity, Separator::None, &self.options))
+            (field, quantity, column(field).style(quantity, context(field), &self.options))
         };
         let label = |&(field, used_as)| (field, column(field).placeholders(used_as, &self.options));
         let numbers = wanted.numbers.iter().map(number).collect();

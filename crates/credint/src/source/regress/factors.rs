@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::exec::Exec;
 use crate::frame::expression::Expression;
 use crate::frame::{
-    Columns, Frame, Gathered, LabelUse, Levels, Quantity, Schema, Skipped, Wanted, checked_scan,
+    Columns, Frame, Gathered, LabelUse, Levels, Quantity, Schema, Skipped, Wanted, checked_scan, look_alike,
 };
 use crate::refuse;
 use crate::text::excerpt;
@@ -25,6 +25,8 @@ pub(super) enum Kind {
         column: usize,
         /// In order, once the rows have been read. The first is the baseline.
         texts: Vec<String>,
+        /// The formula asks for levels, whatever the column holds.
+        is_declared: bool,
     },
 }
 
@@ -42,8 +44,8 @@ impl Factor {
             Err(_) => declared.and_then(|name| schema.field(name).ok()),
         };
         if let Some(field) = field_of_levels {
-            let kind =
-                Kind::Levels { field, column: wanted.label(field, LabelUse::Value), texts: Vec::new() };
+            let column = wanted.label(field, LabelUse::Value);
+            let kind = Kind::Levels { field, column, texts: Vec::new(), is_declared: declared.is_some() };
             return Ok(Self { name: schema.fields[field].clone(), kind });
         }
         let factor = Self::number(schema, text, declared.unwrap_or(text), wanted)?;
@@ -72,6 +74,24 @@ impl Factor {
 
     pub fn levels(&self) -> Option<&[String]> {
         if let Kind::Levels { texts, .. } = &self.kind { Some(texts) } else { None }
+    }
+
+    /// Whether its levels are numbers that a typed file stores as text. A code such as `007` is no number.
+    pub fn is_numbers_as_text(&self) -> bool {
+        let is_number = |text: &String| {
+            text.parse::<f64>().is_ok() && !matches!(text.as_bytes(), [b'0', b'0'..=b'9', ..])
+        };
+        matches!(&self.kind, Kind::Levels { texts, is_declared: false, .. } if texts.iter().all(is_number))
+    }
+
+    fn warnings(&self) -> Vec<Warning> {
+        match &self.kind {
+            Kind::Number(expression) => expression.warnings().collect(),
+            Kind::Levels { texts, .. } => {
+                let as_text = self.is_numbers_as_text().then(|| Warning::NumbersAsText(self.name.clone()));
+                look_alike(texts.iter().map(String::as_str)).into_iter().chain(as_text).collect()
+            }
+        }
     }
 
     /// The fields that it reads.
@@ -103,14 +123,16 @@ pub(super) fn read(
     let findings = scan.findings.clone();
     let skipped = gathered.append_with(scan, exec, &|columns| complete_rows(columns, factors, &schema))?;
     let rows = gathered.rows();
-    let warnings = schema.conclude(rows, skipped, &findings)?;
+    let mut warnings = schema.conclude(rows, skipped, &findings)?;
     let mut numbers = gathered.numbers.into_iter();
     let mut labels = gathered.labels.iter();
     let column = |factor: &mut Factor| match &mut factor.kind {
         Kind::Number(_) => numbers.next(),
         Kind::Levels { texts, .. } => labels.next().map(|levels| ranked(levels, rows, texts)),
     };
-    Ok(Values { columns: factors.iter_mut().filter_map(column).collect(), warnings })
+    let columns = factors.iter_mut().filter_map(column).collect();
+    warnings.extend(factors.iter().flat_map(Factor::warnings));
+    Ok(Values { columns, warnings })
 }
 
 /// Sorts the levels into `texts`, whole numbers by their size, and returns each row's position among them.
@@ -131,7 +153,14 @@ fn complete_rows(columns: Columns, factors: &[Factor], schema: &Schema) -> Resul
     let mut labels = Vec::new();
     for factor in factors {
         match &factor.kind {
-            Kind::Number(expression) => numbers.push(expression.values(&columns, schema)?),
+            Kind::Number(expression) => {
+                let values = expression.values(&columns, schema)?;
+                if let Some(row) = values.iter().position(|value| value.is_infinite()) {
+                    let place = schema.place_of_cells(columns.row_numbers()[row], expression.fields());
+                    refuse!(Data, "{place}: a value must be a finite number, not {}", values[row]);
+                }
+                numbers.push(values);
+            }
             Kind::Levels { column, .. } => labels.push(columns.labels(*column)),
         }
     }

@@ -133,6 +133,12 @@ fn check_factor(factor: &Factor, count: usize, rows: usize) -> Result<()> {
             "with `{name}` there are {count} predictors of {rows} rows, past the limits of {most} predictors and \
              {MOST_VALUES} values"
         ),
+        Some(levels) if levels == rows && factor.is_numbers_as_text() => {
+            refuse!(
+                Data,
+                "`{name}` is stored as text, with a different level in every row; I({name}) makes it numbers"
+            )
+        }
         Some(levels) if levels == rows && rows > FEW_ROWS => refuse!(
             Data,
             "`{name}` has a different text in every row, so it names them; leave it out, as in 'y ~ . - {name}'"

@@ -7,17 +7,20 @@ use credint_conjugate::Statistic;
 use indexmap::IndexMap;
 
 use super::data::{Data, Number, Selection, fields_named};
-use super::groups::{Group, JOIN, Observed, Pooled, dotted, keys, look_alike};
+use super::groups::{Group, JOIN, Observed, Pooled, dotted, keys};
 use crate::error::{Error, Result, Within};
 use crate::exec::batch::{Batch, Emit};
 use crate::exec::{Exec, lock};
 use crate::frame::expression::Expression;
-use crate::frame::{Columns, Frame, LabelUse, Labels, RowUnit, Schema, Skipped, Wanted, checked_scan};
+use crate::frame::{
+    Columns, Findings, Frame, LabelUse, Labels, RowUnit, Schema, Skipped, Wanted, checked_scan, look_alike,
+};
 use crate::message::Setting;
 use crate::part::Part;
 use crate::refuse;
 use crate::setting::{BY, EACH_ROW, LABEL, WITHIN};
 use crate::text::excerpt;
+use crate::warning::Warning;
 
 /// The most rows in a chunk where each gets a posterior, so that the threads share the work and hold little output.
 const ROWS_IN_A_BATCH: usize = 2048;
@@ -123,7 +126,7 @@ impl<B> Reading<B> {
                 Ok(())
             },
         )?;
-        let mut warnings = reader.schema.conclude(all.len(), all_skipped, &scan.findings)?;
+        let mut warnings = reader.conclude(all.len(), all_skipped, &scan.findings)?;
         for column in 0..reader.part.len() + reader.name.len() {
             warnings.extend(look_alike(all.keys().filter_map(|key| key.split(JOIN).nth(column))));
         }
@@ -149,7 +152,7 @@ impl<B> Reading<B> {
         });
         let warnings = move || {
             let tally = lock(&for_warnings.tally);
-            for_warnings.reader.schema.conclude(tally.kept, tally.skipped, &scan.findings)
+            for_warnings.reader.conclude(tally.kept, tally.skipped, &scan.findings)
         };
         Ok(Observed { groups: Box::new(batches), count: None, fact: self.fact, warnings: Box::new(warnings) })
     }
@@ -165,29 +168,56 @@ struct ChunkOfGroups<S> {
 }
 
 impl<B> Reader<B> {
+    fn conclude(&self, kept: usize, skipped: Skipped, findings: &Findings) -> Result<Vec<Warning>> {
+        let mut warnings = self.schema.conclude(kept, skipped, findings)?;
+        warnings.extend(self.expressions.iter().flat_map(Expression::warnings));
+        Ok(warnings)
+    }
+
     /// Visits each row's statistic, unless one of its numbers is missing or it has no `key`. Returns those rows.
     #[inline]
     fn for_each<S>(
         &self,
         columns: &Columns,
         key: Option<&Labels>,
-        mut visit: impl FnMut(usize, usize, S) -> Result<()>,
+        visit: impl FnMut(usize, usize, S) -> Result<()>,
     ) -> Result<Skipped>
     where
         B: Build<S>,
     {
         let numbers = self.expressions.iter().map(|expression| expression.values(columns, &self.schema));
         let numbers: Vec<Cow<'_, [f64]>> = numbers.collect::<Result<_>>()?;
-        let mut values = vec![0.0; numbers.len()];
+        // Most models take one or two numbers, which an array keeps in registers.
+        match numbers.len() {
+            1 => self.visit_rows(columns, key, &numbers, [0.0], visit),
+            2 => self.visit_rows(columns, key, &numbers, [0.0; 2], visit),
+            more => self.visit_rows(columns, key, &numbers, vec![0.0; more], visit),
+        }
+    }
+
+    /// `room` holds one value of each of the `numbers`.
+    #[inline]
+    fn visit_rows<S>(
+        &self,
+        columns: &Columns,
+        key: Option<&Labels>,
+        numbers: &[Cow<'_, [f64]>],
+        mut room: impl AsMut<[f64]>,
+        mut visit: impl FnMut(usize, usize, S) -> Result<()>,
+    ) -> Result<Skipped>
+    where
+        B: Build<S>,
+    {
+        let values = room.as_mut();
         let mut skipped = Skipped::default();
         for (row, &row_number) in columns.row_numbers().iter().enumerate() {
-            for (value, column) in values.iter_mut().zip(&numbers) {
-                *value = column[row];
+            for (position, value) in values.iter_mut().enumerate() {
+                *value = numbers[position][row];
             }
             match key.map_or(Some(0), |key| key.code(row)) {
                 Some(code) if !values.iter().any(|value| value.is_nan()) => {
                     let data =
-                        (self.build)(&values).map_err(|error| self.placed(error, row_number, &values))?;
+                        (self.build)(values).map_err(|error| self.placed(error, row_number, values))?;
                     visit(row, code, data)?;
                 }
                 _ => skipped.note(row_number),
