@@ -51,7 +51,7 @@ fn the_middle_layers_know_only_the_core() {
 #[test]
 fn the_engine_knows_no_flag_file_or_format() {
     let layers = ["credint-conjugate", "credint-core", "credint-decide"];
-    let others = "fast-float2 foldhash indexmap itoa statrs strsim unicode-normalization unicode-width";
+    let others = "fast-float2 foldhash indexmap itoa statrs strsim unicode-normalization unicode-width zmij";
     assert_eq!(required("credint"), Vec::from_iter(layers.into_iter().chain(others.split(' '))));
     for word in ["std::fs", "stdout", "stderr", "set_hook"] {
         assert!(!source("credint").contains(word), "{word}");

@@ -65,12 +65,15 @@ fn a_line_with_a_hash_is_a_row_if_it_could_be_one() {
         ("## Yew,10,20\n", "beta(438, 1720)", ""),
         ("#1 Store,10,20\n", "beta(448, 1730)", ""),
         ("# 1 Store,10,20\n", "beta(448, 1730)", "line 2: took `# 1 Store,10,20` for a row"),
+        ("########,10,20\n", "beta(448, 1730)", ""),
         ("# Yew,10,closed\n", "beta(438, 1720)", "for a comment"),
+        ("#3, Main St,10,20\n", "beta(438, 1720)", "for a comment"),
     ];
     for (line, posterior, warning) in cases {
         assert_read(SOLD, &format!("shop,sold,seen\n{line}{SHOPS}"), posterior, warning);
     }
     assert_read("update binomial --successes '# won' --trials n", "# won,n\n8,12\n", "beta(9, 5)", "");
+    assert_stops(SOLD, format!("shop,sold,seen\n{SHOPS}#2,n.a.,n.a.\n"), "`n.a.` is not a number");
     assert_stops("update normal", "x\n1.5\n#NAME?\n2.5\n", "line 3, column `x`: `#NAME?`");
 }
 
@@ -81,7 +84,8 @@ fn a_total_is_left_out_wherever_it_stands() {
         (format!(",437,2156\n{SHOPS}"), "line 2"),
         (format!("{SHOPS}Kaikki,437,2156\n\nSource: the tills\nPrinted in May"), "line 5"),
         (
-            "Ash,163,766\nElm,133,615\nNorth total,296,1381\nOak,141,775\nS,141,775\nT,437,2156\n".into(),
+            "Ash,163,766\nElm,133,615\nNorth total,296,1381\nOak,141,775\nSouth total,141,775\nT,437,2156\n"
+                .into(),
             "3 rows of totals",
         ),
     ];
@@ -100,6 +104,28 @@ fn a_total_is_left_out_wherever_it_stands() {
     let summary = "update normal --n n --mean m --sample-sd s";
     let arms = "arm,n,m,s\nA,40,1.5,1\nB,50,2.5,1\n";
     assert_eq!(read(summary, format!("{arms}Total,90,2.06,1.1\n")).0, read(summary, arms).0);
+}
+
+#[test]
+fn what_is_no_row_is_passed_over_and_what_may_be_none_is_said() {
+    let cases = [
+        ("| k | n |\n|---|---|\n| 3 | 10 |\n| 4 | 10 |\n", "beta(8, 14)", ""),
+        (" k | n\n---+----\n 3 | 10\n 4 | 10\n(2 rows)\n", "beta(8, 14)", "`(2 rows)` for a note"),
+        ("g,k,n\na,3,10\nb,4,10\nSource: lab,,\n", "beta(8, 14)", "for a note"),
+        ("g,k,n\na,3,10\nb,5,10\nMean,4,10\n", "beta(13, 19)", "labelled as a mean"),
+        ("k,n,note\n3,10,\"\n4,10,\"\n", "beta(4, 8)", "lines that look like rows"),
+    ];
+    for (text, posterior, warning) in cases {
+        assert_read("update binomial --successes k --trials n", text, posterior, warning);
+    }
+    assert_stops(
+        SOLD,
+        format!("shop,sold,seen\n{SHOPS}").repeat(2),
+        "line 5, column `sold`: `sold` repeats the header",
+    );
+    let rollup =
+        "r,g,sold,seen\n,,135,425\nE,,73,210\nW,,62,215\nE,A,31,100\nE,B,42,110\nW,A,25,90\nW,B,37,125\n";
+    assert_stops(SOLD, rollup, "ROLLUP");
 }
 
 #[test]
@@ -132,6 +158,15 @@ fn only_its_own_column_shows_how_a_number_is_written() {
         assert_near(&answer["posteriors"][0]["median"], mean, 1e-14);
     }
     assert_stops("update normal --values x", "month;x\n01.2024;1.250\n02.2024;1.670\n", "--decimal");
+    assert!(
+        read("update normal --values x --known-sd 1", "id,x\n1,\"52,300\"\n2,\"61,250\"\n")
+            .1
+            .contains("for thousands")
+    );
+    let european = "k\ty\n6.846\t2.049,69\n3.546\t1.711,04\n13.689\t2.110,59\n";
+    assert_stops("regress 'y ~ k'", european, "--decimal");
+    assert!(read("update normal --values k", european).1.contains("--decimal"));
+    assert_read("update binomial --successes k --trials n", "k,n\n8.000,12.000\n0,3.000\n", "beta(9, 8)", "");
     assert_stops("update normal", "rain\n1.5\nT\n2.5\n", "`T` is not a number");
 }
 
@@ -155,6 +190,11 @@ fn na_is_the_same_in_a_comparison_and_a_regression() {
         let fit = json(&format!("regress 'y ~ g' {option} --data {}", folder.file("t.csv", &text)));
         assert_eq!(each(&fit, "name").len(), if is_label { 4 } else { 3 }, "{text}");
     }
+    assert!(
+        run(&format!("draws {}", folder.file("t.csv", "a,b\n1,2\n3,null\n6,4\n")))
+            .errors
+            .contains("the draws of b:")
+    );
     // Rows that say NA can be shown apart, so they are not left out.
     assert_eq!(read("update poisson --counts y --by g", "y,g\n1,a\n2,NA\n").0.len(), 2);
     assert_read(

@@ -75,6 +75,15 @@ fn stored_strings_are_levels_and_an_index_is_no_predictor() {
 }
 
 #[test]
+fn parquet_has_totals_too() {
+    let file = path("total.parquet");
+    let answer = json(&format!("update binomial --prior flat --successes k --trials n --data {file}"));
+    assert_eq!(each(&answer, "distribution"), ["beta(8, 14)"]);
+    assert!(warnings(&answer).contains("row of totals"));
+    assert_refused(&format!("update poisson --counts k --by month --data {file}"), "astype(str)");
+}
+
+#[test]
 fn a_folder_of_parts_is_one_table() {
     let folder = Folder::new();
     for (part, copies) in [("arm=A", 2), ("arm=New%20B", 1), ("arm=__HIVE_DEFAULT_PARTITION__", 1)] {

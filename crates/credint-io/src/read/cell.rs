@@ -37,6 +37,7 @@ impl At<'_> {
         let text = String::from_utf8_lossy(cell);
         let what = match fault {
             _ if text.contains(char::REPLACEMENT_CHARACTER) => return self.undecodable(&text),
+            _ if text == self.schema.fields[self.field] => "repeats the header; delete that line".into(),
             Fault::NotANumber => "is not a number".into(),
             Fault::Ambiguous => format!(
                 "could have a decimal mark or a separator of thousands; give {DECIMAL} point or {DECIMAL} comma"
@@ -64,6 +65,9 @@ impl At<'_> {
         if !words::is_placeholder(cell) {
             if is_spreadsheet_error(cell) {
                 return Err(self.error(format!("`{}` is a spreadsheet's error, not a label", excerpt(text))));
+            }
+            if text == self.schema.fields[self.field] {
+                remarks.note(Remark::RepeatedName(self.field), self.row, cell);
             }
             return Ok(text);
         }

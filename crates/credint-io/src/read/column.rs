@@ -2,7 +2,7 @@
 
 use credint::frame::{LabelUse, Quantity, words};
 
-use super::number::{self, Style};
+use super::number::{self, Evidence, Style};
 use super::options::{DecimalMark, Na, Options};
 use super::shape::{Shape, are_mostly_values};
 
@@ -25,16 +25,6 @@ pub(super) enum Context {
     #[cfg(feature = "xlsx")]
     AmongNumbers,
     Alone,
-}
-
-/// What is known of a column's decimal mark.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Evidence {
-    Shows(DecimalMark),
-    /// It is used, and said.
-    Suggests(DecimalMark),
-    /// A cell that can be read in two ways is refused.
-    Unsettled,
 }
 
 /// What `NA` and the like become in a column that is read as labels.
@@ -100,11 +90,7 @@ impl<'a> Column<'a> {
     /// How its numbers are written.
     pub fn style(&self, quantity: Quantity, context: Context, options: &Options) -> Style {
         let evidence = options.decimal.map_or_else(|| self.evidence(quantity, context), Evidence::Shows);
-        let mark = match evidence {
-            Evidence::Shows(mark) | Evidence::Suggests(mark) => Some(mark),
-            Evidence::Unsettled => None,
-        };
-        let style = Style { mark, has_outcomes: true, is_assumed: matches!(evidence, Evidence::Suggests(_)) };
+        let style = Style { evidence, has_outcomes: true };
         let is_zero_or_one = |cell| number::read(cell, style).is_ok_and(|x| x == 0.0 || x == 1.0);
         // Among measurements, T is a trace and N is nothing known.
         Style {
@@ -113,24 +99,28 @@ impl<'a> Column<'a> {
         }
     }
 
-    fn evidence(&self, quantity: Quantity, context: Context) -> Evidence {
+    /// What the cells that can be read in only one way show, if there are any.
+    pub fn proved(&self) -> Option<Evidence> {
         let mut proofs = self.cells().filter_map(number::proof).take(MOST_PROOFS);
-        if let Some(first) = proofs.next() {
-            return if proofs.all(|mark| mark == first) {
-                Evidence::Shows(first)
-            } else {
-                Evidence::Unsettled
-            };
+        let first = proofs.next()?;
+        Some(if proofs.all(|mark| mark == first) { Evidence::Shows(first) } else { Evidence::Unsettled })
+    }
+
+    fn evidence(&self, quantity: Quantity, context: Context) -> Evidence {
+        if let Some(proved) = self.proved() {
+            return proved;
         }
         // Semicolons separate the cells where commas are decimal marks.
         let usual = if context == Context::Between(b';') { DecimalMark::Comma } else { DecimalMark::Point };
         // From here on, any mark that there is stands before three digits, as in 1,234.
         let has = |mark: DecimalMark| self.cells().any(|cell| cell.contains(&mark.byte()));
         match (has(usual), has(usual.other())) {
-            (false, false) => Evidence::Shows(usual),
+            (false, false) if quantity == Quantity::Count || context == Context::Between(b',') => {
+                Evidence::Shows(usual)
+            }
             (true, false) => self.evidence_of_usual_mark(usual, quantity, context),
             (false, true) => self.evidence_of_other_mark(usual, quantity, context),
-            (true, true) => Evidence::Unsettled,
+            _ => Evidence::Unsettled,
         }
     }
 
@@ -142,8 +132,12 @@ impl<'a> Column<'a> {
     /// The cells have the mark that is the `usual` one for decimals.
     fn evidence_of_usual_mark(&self, usual: DecimalMark, quantity: Quantity, context: Context) -> Evidence {
         // 12.000 is twelve where a program gave every count three decimals.
-        let is_padded = |cell: &[u8]| cell.ends_with(&[usual.byte(), b'0', b'0', b'0']);
+        let is_padded = |cell: &[u8]| !cell.contains(&usual.byte()) || cell.ends_with(b"000");
         match (quantity, context) {
+            (Quantity::Count, Context::Between(b',')) if self.cells().all(is_padded) => {
+                Evidence::Shows(usual)
+            }
+            (Quantity::Count, Context::Between(b',')) => Evidence::Unsettled,
             (Quantity::Count, _) if self.cells().all(is_padded) => Evidence::Unsettled,
             (Quantity::Count, _) => Evidence::Shows(usual.other()),
             (_, Context::Between(b',')) => Evidence::Shows(usual),
@@ -151,7 +145,7 @@ impl<'a> Column<'a> {
             #[cfg(feature = "xlsx")]
             (_, Context::AmongNumbers) => Evidence::Unsettled,
             _ if self.has_hundreds() => Evidence::Unsettled,
-            _ => Evidence::Shows(usual),
+            _ => Evidence::Custom(usual),
         }
     }
 
@@ -163,7 +157,7 @@ impl<'a> Column<'a> {
         {
             Evidence::Shows(usual)
         } else if context == Context::Between(b',') {
-            Evidence::Suggests(usual)
+            Evidence::CommasBetweenCells
         } else {
             Evidence::Unsettled
         }
@@ -173,7 +167,7 @@ impl<'a> Column<'a> {
 #[cfg(test)]
 mod tests {
     use DecimalMark::{Comma, Point};
-    use Evidence::{Shows, Suggests, Unsettled};
+    use Evidence::{CommasBetweenCells, Custom, Shows, Unsettled};
     use Quantity::{Count, Real};
 
     use super::*;
@@ -187,17 +181,20 @@ mod tests {
         let cases = [
             ("a proof", "1.250|2,5", Real, b'\t', Shows(Comma)),
             ("proofs that disagree", "1.5|2,5", Real, b'\t', Unsettled),
-            ("the usual mark", "1.234|2.105", Real, b'\t', Shows(Point)),
-            ("the usual mark of semicolons", "1,234|2,105", Real, b';', Shows(Comma)),
+            ("the usual mark", "1.234|2.105", Real, b'\t', Custom(Point)),
+            ("the usual mark of semicolons", "1,234|2,105", Real, b';', Custom(Comma)),
             ("the other mark", "1,234|2,105", Real, b'\t', Unsettled),
             ("the other mark of semicolons", "1.234|2.105", Real, b';', Unsettled),
             ("hundreds beside it", "1.250|980", Real, b'\t', Unsettled),
             ("hundreds between commas", "1.250|980", Real, b',', Shows(Point)),
             ("hundreds beside the other mark", "1.250|980", Real, b';', Shows(Comma)),
-            ("thousands between commas", "52,300|61,250", Real, b',', Suggests(Point)),
+            ("thousands between commas", "52,300|61,250", Real, b',', CommasBetweenCells),
             ("money", "$950|$1,200", Real, b',', Shows(Point)),
             ("counts", "1.175|8", Count, b';', Shows(Comma)),
-            ("padded counts", "12.000|8.000", Count, b',', Unsettled),
+            ("padded counts", "12.000|8.000|0", Count, b',', Shows(Point)),
+            ("padded counts, or round ones", "12.000|8.000|0", Count, b'\t', Unsettled),
+            ("counts with points between commas", "12.000|5.500", Count, b',', Unsettled),
+            ("no marks yet", "980|12", Real, b'\t', Unsettled),
             ("round counts", "12,000|8,000", Count, b',', Shows(Point)),
         ];
         for (rule, cells, quantity, separator, mark) in cases {

@@ -44,6 +44,9 @@ const SIGNATURES: [(&[u8], &str, &str); 23] = [
     (b"7z\xbc\xaf\x27\x1c", "a 7z archive", UNPACK),
 ];
 
+/// What follows Parquet's signature. A text may start with `PAR1` too.
+const THRIFT_INTEGER: u8 = 0x15;
+const THRIFT_LIST: u8 = 0x19;
 /// Where a tar archive has its signature, and a zip archive the name of its first member.
 const TAR_SIGNATURE_AT: usize = 257;
 const ZIP_NAME_AT: usize = 30;
@@ -65,7 +68,7 @@ impl Kind {
         match (head, other_kind(head)) {
             (_, Some((what, way_out))) => Err(format!("it is {what}; {way_out}")),
             ([b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..], _) => Ok(Self::Workbook),
-            ([b'P', b'A', b'R', b'1', 0x15 | 0x19, ..], _) => Ok(Self::Parquet),
+            ([b'P', b'A', b'R', b'1', THRIFT_INTEGER | THRIFT_LIST, ..], _) => Ok(Self::Parquet),
             ([0x89, b'H', b'D', b'F', ..], _) => Ok(Self::NetCdf),
             _ => Ok(Self::Text),
         }

@@ -12,12 +12,21 @@ const CURRENCIES: [char; 4] = ['$', '€', '£', '¥'];
 /// How a column's numbers are written.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) struct Style {
-    /// The other mark can only group thousands. With none, each cell must speak for itself.
-    pub mark: Option<DecimalMark>,
+    pub evidence: Evidence,
     /// Words such as `yes` stand for 1 and 0.
     pub has_outcomes: bool,
+}
+
+/// What is known of a column's decimal mark. The other mark can only group thousands.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Evidence {
+    Shows(DecimalMark),
+    /// It is the usual mark in such a file, and nothing in the column speaks against it.
+    Custom(DecimalMark),
     /// Its commas are taken for thousands only because the file has commas between its cells.
-    pub is_assumed: bool,
+    CommasBetweenCells,
+    /// Each cell must speak for itself.
+    Unsettled,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -29,8 +38,18 @@ pub(super) enum Fault {
 }
 
 impl Style {
+    #[inline]
+    fn mark(self) -> Option<DecimalMark> {
+        match self.evidence {
+            Evidence::Shows(mark) | Evidence::Custom(mark) => Some(mark),
+            Evidence::CommasBetweenCells => Some(DecimalMark::Point),
+            Evidence::Unsettled => None,
+        }
+    }
+
+    #[inline]
     pub fn point_is_decimal(self) -> bool {
-        self.mark == Some(DecimalMark::Point)
+        self.mark() == Some(DecimalMark::Point)
     }
 }
 
@@ -74,7 +93,7 @@ fn read_slowly(cell: &[u8], style: Style) -> Result<f64, Fault> {
         return Ok(f64::NAN);
     }
     let written = Written::new(cell).ok_or(Fault::NotANumber)?;
-    match (style.mark, written.with_mark(b'.'), written.with_mark(b',')) {
+    match (style.mark(), written.with_mark(b'.'), written.with_mark(b',')) {
         (_, None, None) => Err(Fault::NotANumber),
         (Some(DecimalMark::Point), value, _) | (Some(DecimalMark::Comma), _, value) => {
             value.ok_or(Fault::OtherMark)

@@ -10,7 +10,7 @@ use super::kind::Kind;
 use super::options::{Options, Purpose};
 use super::setting::{HEADER, SEPARATOR, SHEET};
 use super::text::TextTable;
-use super::totals::{Suspects, WithoutTotals};
+use super::totals::without_totals;
 
 /// Opens a table: CSV or the like, a workbook or Parquet, perhaps in gzip, or a folder of Parquet parts. The kind comes
 /// from the content, and `-` is standard input.
@@ -32,31 +32,24 @@ pub(super) fn frame(
     exec: &Exec,
 ) -> Result<Box<dyn Frame>> {
     check_options(&opened, options)?;
-    let (frame, suspects): (Box<dyn Frame>, Suspects) = match opened.kind {
-        Kind::Text => {
-            let table = TextTable::new(opened, options)?;
-            let suspects = table.suspects();
-            (Box::new(table), suspects)
-        }
+    #[cfg(not(any(feature = "parquet", feature = "xlsx")))]
+    let _ = (purpose, exec);
+    Ok(match opened.kind {
+        Kind::Text => without_totals(TextTable::new(opened, options)?, options),
         #[cfg(feature = "xlsx")]
         Kind::Workbook => {
-            let table = super::workbook::open(opened, options, &purpose.hints, exec)?;
-            let suspects = table.suspects();
-            (Box::new(table), suspects)
+            without_totals(super::workbook::open(opened, options, &purpose.hints, exec)?, options)
         }
         #[cfg(not(feature = "xlsx"))]
         Kind::Workbook => return Err(opened.needs("xlsx")),
         #[cfg(feature = "parquet")]
         Kind::Parquet => {
-            (Box::new(super::parquet::open(opened, options, purpose.streams, exec)?), Suspects::default())
+            without_totals(super::parquet::open(opened, options, purpose.streams, exec)?, options)
         }
         #[cfg(not(feature = "parquet"))]
         Kind::Parquet => return Err(opened.needs("parquet")),
         Kind::NetCdf => refuse!(Data, "{} is a NetCDF or HDF5 file, which only `draws` reads", opened.name),
-    };
-    #[cfg(not(any(feature = "parquet", feature = "xlsx")))]
-    let _ = (purpose, exec);
-    Ok(WithoutTotals::around(frame, suspects, options.totals))
+    })
 }
 
 /// Refuses an option that could do nothing for this kind of file.

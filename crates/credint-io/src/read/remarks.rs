@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use credint::frame::{Findings, Schema};
+use credint::frame::{Findings, Scan, Schema};
 use credint::text::{counted, excerpt};
 use credint::{Message, Warning};
 
@@ -13,13 +13,27 @@ pub(super) fn said(text: String) -> Warning {
     Warning::Reading(Message::new(text))
 }
 
+/// The words that follow the first of `count` things.
+pub(super) fn and_others(count: usize) -> String {
+    if count > 1 { format!(" and {}", counted((count - 1) as f64, "other", "others")) } else { String::new() }
+}
+
+/// A scan whose findings start with these warnings.
+pub(super) fn saying(scan: Scan, warnings: Vec<Warning>) -> Scan {
+    let findings = move || Ok([warnings.clone(), (scan.findings)()?].concat());
+    Scan { chunks: scan.chunks, expected_rows: scan.expected_rows, findings: Arc::new(findings) }
+}
+
 /// A kind of finding. Some are about one field.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Remark {
     TakenForComment,
     TakenForRow,
     NoteBelow,
+    LinesInACell,
+    RepeatedName(usize),
     Thousands(usize),
+    OtherMarkNearby(usize),
     PlaceholderMissing(usize),
     PlaceholderKept(usize),
     #[cfg(feature = "xlsx")]
@@ -64,10 +78,7 @@ impl Found {
         let Self { row, text, count } = self;
         let line = schema.place(*row);
         let cell = |field| schema.place_of_cells(*row, [field]);
-        let more = match count - 1 {
-            0 => String::new(),
-            others => format!(" and {}", counted(others as f64, "other", "others")),
-        };
+        let more = and_others(*count);
         match remark {
             Remark::TakenForComment => {
                 format!(
@@ -80,6 +91,21 @@ impl Found {
                 )
             }
             Remark::NoteBelow => format!("{line}: took `{text}`{more} for a note below the table"),
+            Remark::LinesInACell => {
+                format!(
+                    "{line}: a quoted cell runs over lines that look like rows; if the quote is a stray one, remove it"
+                )
+            }
+            Remark::RepeatedName(field) => {
+                format!(
+                    "{}: took `{text}` for a label; if the line repeats the header, delete it",
+                    cell(field)
+                )
+            }
+            Remark::OtherMarkNearby(field) => format!(
+                "{}: took the marks for decimal ones, though another column has the other kind; {DECIMAL} settles it",
+                cell(field)
+            ),
             Remark::Thousands(field) => {
                 format!(
                     "{}: took the commas for thousands; if they are decimal marks, give {DECIMAL} comma",

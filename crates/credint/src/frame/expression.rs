@@ -47,6 +47,7 @@ struct Operand {
 }
 
 impl Operand {
+    /// Its value in each row. A comparison also notes its near misses.
     fn values<'a>(&self, columns: &'a Columns) -> Cow<'a, [f64]> {
         match &self.equals {
             None => columns.numbers(self.column).into(),

@@ -143,6 +143,11 @@ pub enum LabelUse {
 }
 
 impl Wanted {
+    /// The field of each of the numbers, and then of each of the labels.
+    pub fn fields(&self) -> impl Iterator<Item = usize> {
+        self.numbers.iter().map(|&(field, _)| field).chain(self.labels.iter().map(|&(field, _)| field))
+    }
+
     /// Asks for a field as numbers, and returns its position among them.
     pub fn number(&mut self, field: usize, quantity: Quantity) -> usize {
         position_in(&mut self.numbers, (field, quantity))

@@ -40,10 +40,16 @@ impl Schema {
     /// A schema with no warnings. Its incidental fields are the row numbers that R and pandas write, under no name
     /// of their own.
     pub fn new(name: impl Into<String>, fields: Vec<String>, row_unit: RowUnit) -> Self {
-        let is_unnamed =
-            |name: &str| ["", "Unnamed: 0"].contains(&name) || name.starts_with("__index_level_");
-        let incidental = (0..fields.len()).filter(|&field| is_unnamed(&fields[field])).collect();
-        Self { name: name.into(), fields, incidental, row_unit, warnings: Vec::new() }
+        let mut schema =
+            Self { name: name.into(), fields, incidental: Vec::new(), row_unit, warnings: Vec::new() };
+        schema.incidental = (0..schema.fields.len()).filter(|&field| schema.is_unnamed(field)).collect();
+        schema
+    }
+
+    /// Whether a field has no name, or the one that pandas gives such a column.
+    pub fn is_unnamed(&self, field: usize) -> bool {
+        let name = self.fields[field].as_str();
+        ["", "Unnamed: 0"].contains(&name) || name.starts_with("__index_level_")
     }
 
     /// Where a row is, such as `shops.csv, line 7`.

@@ -66,15 +66,18 @@ impl Cells {
         }
     }
 
+    /// The bytes of each of the first cells, which are strings. A null has none.
+    pub fn strings(&self) -> Vec<Vec<u8>> {
+        let (values, keys) = self.values();
+        let string = |row| values.bytes(keys.as_ref().map_or(row, |keys| keys[row])).to_vec();
+        let rows = 0..self.array.len().min(CELLS_SAMPLED);
+        rows.map(|row| if self.is_present(row) { string(row) } else { Vec::new() }).collect()
+    }
+
     /// How numbers are written in these cells, if they are strings.
     pub fn style(&self, quantity: Quantity, options: &Options) -> Style {
-        let mut texts = Vec::new();
-        if !holds_numbers(self.array.data_type()) {
-            let (values, keys) = self.values();
-            let rows = (0..self.array.len()).filter(|&row| self.is_present(row)).take(CELLS_SAMPLED);
-            texts.extend(rows.map(|row| values.bytes(keys.as_ref().map_or(row, |keys| keys[row])).to_vec()));
-        }
-        Column::new(texts.iter().map(Vec::as_slice)).style(quantity, Context::Alone, options)
+        let strings = if holds_numbers(self.array.data_type()) { Vec::new() } else { self.strings() };
+        Column::new(strings.iter().map(Vec::as_slice)).style(quantity, Context::Alone, options)
     }
 
     /// `first` is the place of the first cell.

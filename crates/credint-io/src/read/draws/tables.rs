@@ -17,7 +17,7 @@ use crate::read::open;
 use crate::read::options::{Options, Purpose};
 use crate::read::remarks::said;
 use crate::read::text::{Ending, TextTable};
-use crate::read::totals::WithoutTotals;
+use crate::read::totals::without_totals;
 
 /// Names of columns that may count the iterations. One is hidden only if it really does.
 const COUNTERS: [&str; 10] =
@@ -48,12 +48,7 @@ impl File {
             let mut table = TextTable::new(opened, options)?;
             table.ending = Some(Arc::clone(&ending));
             stan = Settings::of(&table.preamble);
-            if stan.is_some() {
-                Box::new(table)
-            } else {
-                let suspects = table.suspects();
-                WithoutTotals::around(Box::new(table), suspects, options.totals)
-            }
+            if stan.is_some() { Box::new(table) } else { without_totals(table, options) }
         } else {
             open::frame(opened, options, &Purpose::default(), exec)?
         };
@@ -103,7 +98,10 @@ impl Plan {
         // Stan's variables may have any name, and a lone column is always the variable.
         let is_open_to_guesses = file.stan.is_none() && file.names.len() > 1;
         let holds_text = |field| is_open_to_guesses && file.frame.holds_text(field);
-        let main: HashSet<usize> = file.frame.schema().main_fields().collect();
+        let schema = file.frame.schema();
+        // Row numbers and notes are no variables. Other numbers beside the table may be, and can be left out by name.
+        let is_hidden = |&field: &usize| schema.is_unnamed(field) || file.frame.holds_text(field);
+        let hidden: HashSet<usize> = schema.incidental.iter().copied().filter(is_hidden).collect();
         let mut texts = Vec::new();
         for (field, name) in file.names.iter().enumerate() {
             match name.to_lowercase().as_str() {
@@ -113,7 +111,7 @@ impl Plan {
                 counter if is_open_to_guesses && COUNTERS.contains(&counter) && !holds_text(field) => {
                     plan.numbers.push((name.clone(), Role::Counter));
                 }
-                _ if !wanted(name) || !main.contains(&field) => {}
+                _ if !wanted(name) || hidden.contains(&field) => {}
                 _ if holds_text(field) => texts.push(name),
                 _ => plan.numbers.push((name.clone(), Role::Variable)),
             }

@@ -27,6 +27,8 @@ pub(in crate::read) struct Line {
     pub is_quoted: bool,
     /// It started with `#`, which its first cell is without.
     pub is_comment: bool,
+    /// The comments above it that were not kept, and had its shape.
+    pub like_it_above: usize,
     pub follows_blank: bool,
 }
 
@@ -66,6 +68,10 @@ impl ValueColumns {
         Self((0..CELLS_SEEN).filter(|&column| holds_values(column)).map(|column| 1 << column).sum())
     }
 
+    pub fn count(self) -> u32 {
+        self.0.count_ones()
+    }
+
     pub fn is_empty(self) -> bool {
         self.0 == 0
     }
@@ -79,10 +85,14 @@ impl ValueColumns {
         shapes.take(CELLS_SEEN).enumerate().all(|(column, shape)| shape != Shape::Word || !self.has(column))
     }
 
-    /// Whether cells at the end of a table are a note: words that fall short of a row, or one where values are.
-    pub fn take_for_note(self, shapes: &[Shape], is_short: bool) -> bool {
-        let filled = shapes.iter().filter(|&&shape| shape != Shape::Empty).count();
-        let are_words = shapes.iter().all(|shape| matches!(shape, Shape::Word | Shape::Empty));
-        are_words && (is_short || (filled == 1 && !self.admit(shapes.iter().copied())))
+    /// Whether a row with this `text`, at the end of a table of `width` columns, is a note.
+    ///
+    /// That is one cell of words, which reads like `Source: …` or stands where values do. In a table of one column
+    /// it would then be a bad value.
+    pub fn take_for_note(self, shapes: &[Shape], text: &[u8], width: usize) -> bool {
+        let mut filled = shapes.iter().filter(|&&shape| shape != Shape::Empty);
+        let is_one_word = (filled.next(), filled.next()) == (Some(&Shape::Word), None);
+        let has_caption = !self.is_empty() && text.array_windows().any(|pair| pair == b": ");
+        is_one_word && (has_caption || (width > 1 && !self.admit(shapes.iter().copied())))
     }
 }

@@ -8,12 +8,12 @@ mod line;
 
 use credint::Warning;
 use credint::frame::Schema;
-use credint::text::{counted, excerpt};
+use credint::text::excerpt;
 
 pub(super) use self::body::Body;
 pub(super) use self::line::{CELLS_SEEN, Cell, LINES_SEEN, Line, ValueColumns};
 use super::options::Header;
-use super::remarks::said;
+use super::remarks::{and_others, said};
 use super::setting::HEADER;
 use super::shape::Shape;
 
@@ -103,13 +103,22 @@ impl Search<'_> {
                 break;
             }
             follows_row = is_row;
+            // Files that were joined have their header again.
+            if best.as_ref().is_some_and(|&(above, _)| self.lines[above].texts().eq(line.texts())) {
+                break;
+            }
             // A header of the wrong width is kept for the error that follows, if it stands right above a row.
             let is_above_row = self.lines.get(position + 1).is_some_and(|next| !next.follows_blank);
             let may_head = if line.is_comment { fits && is_above_row } else { fits || is_above_row };
             if names == 0 || !may_head || self.body.is_title(line) {
                 continue;
             }
-            let score = Score { fits, names, is_no_comment: !line.is_comment, filled: line.filled() };
+            let score = Score {
+                fits,
+                names,
+                is_no_comment: !line.is_comment,
+                filled: line.filled().min(self.body.usual_reach),
+            };
             let is_better = |(above, best): &(usize, Score)| {
                 score > *best || (score == *best && self.is_title_of(&self.lines[*above], line))
             };
@@ -196,14 +205,19 @@ impl Search<'_> {
         }
         let line = &self.lines[start.position];
         let (place, shown, number) = (schema.place(line.number), quoted(line), line.number);
+        // Such as <0.5 or 12kg, and y.
+        let is_like_a_value =
+            |text: &str| text.starts_with(|c: char| c.is_ascii_digit() || "<>≤≥~".contains(c));
+        let is_letter = |text: &str| matches!(text.as_bytes(), [letter] if letter.is_ascii_alphabetic());
+        let may_be_row = start.role == Role::DoubtfulHeader
+            || (self.body.is_one_column && line.texts().any(is_like_a_value));
+        let may_be_header = self.counts_from_zero(start.position) || line.texts().all(is_letter);
         let about_itself = match start.role {
-            Role::DoubtfulHeader => {
-                Some(format!("{place}: took {shown} for the header; if it is a row, give {HEADER} none"))
-            }
-            Role::Row if self.counts_from_zero(start.position) => Some(format!(
-                "{place}: took {shown} for a value; if it is the header, give {HEADER} {number}"
-            )),
-            _ => None,
+            Role::Row => may_be_header.then(|| {
+                format!("{place}: took {shown} for a value; if it is the header, give {HEADER} {number}")
+            }),
+            _ => may_be_row
+                .then(|| format!("{place}: took {shown} for the header; if it is a row, give {HEADER} none")),
         };
         self.passed_over(start, schema).into_iter().chain(about_itself).map(said).collect()
     }
@@ -223,10 +237,7 @@ impl Search<'_> {
         };
         let doubtful: Vec<usize> = (0..start.position).filter(is_doubtful).collect();
         let first = &self.lines[*doubtful.first()?];
-        let more = match doubtful.len() - 1 {
-            0 => String::new(),
-            others => format!(" and {}", counted(others as f64, "other line", "other lines")),
-        };
+        let more = and_others(doubtful.iter().map(|&position| 1 + self.lines[position].like_it_above).sum());
         Some(format!(
             "{}: passed over {}{more}, above {}; if the header is elsewhere, give {HEADER}",
             schema.place(first.number),

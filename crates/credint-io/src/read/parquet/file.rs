@@ -20,6 +20,8 @@ use crate::read::guard::guarded;
 pub(super) struct Leaf {
     pub name: String,
     pub data_type: DataType,
+    /// Why it is not read, and the way out.
+    pub obstacle: Option<&'static str>,
     /// The file's columns that store it. A list may take several.
     stored: Range<usize>,
     /// Its position at the top of the schema, unless it is in a struct.
@@ -46,6 +48,16 @@ fn stored_columns(data_type: &DataType) -> usize {
     }
 }
 
+fn obstacle(field: &Field) -> Option<&'static str> {
+    if field.data_type().is_nested() {
+        Some("holds lists; unnest it into rows or columns first")
+    } else if field.extension_type_name() == Some("pandas.period") {
+        Some("holds pandas' periods, which are stored as counts since 1970; save it with astype(str)")
+    } else {
+        None
+    }
+}
+
 fn add_leaves(fields: &Fields, outer: Option<&str>, leaves: &mut Vec<Leaf>) {
     for (position, field) in fields.iter().enumerate() {
         let name = outer.map_or_else(|| field.name().clone(), |outer| format!("{outer}.{}", field.name()));
@@ -58,6 +70,7 @@ fn add_leaves(fields: &Fields, outer: Option<&str>, leaves: &mut Vec<Leaf>) {
         leaves.push(Leaf {
             name,
             data_type: field.data_type().clone(),
+            obstacle: obstacle(field),
             stored,
             top: outer.is_none().then_some(position),
         });
@@ -92,7 +105,7 @@ impl ParquetFile {
     }
 
     /// Reads the leaves at these positions, which rise, so many rows at a time.
-    pub fn batches(self, positions: &[usize], rows: usize) -> Result<Batches, String> {
+    pub fn batches(&self, positions: &[usize], rows: usize) -> Result<Batches, String> {
         let leaves = || positions.iter().map(|&position| &self.leaves[position]);
         let mask = ProjectionMask::leaves(
             self.metadata.parquet_schema(),
@@ -108,9 +121,10 @@ impl ParquetFile {
         let recoded =
             guarded(|| Ok(ArrowReaderMetadata::try_new(self.metadata.metadata().clone(), options)))?;
         // The reader refuses a schema that it cannot give, and its own only takes longer.
-        let metadata = recoded.unwrap_or(self.metadata);
+        let metadata = recoded.unwrap_or_else(|_| self.metadata.clone());
         let groups = 0..metadata.metadata().num_row_groups();
-        Ok(Batches { file: self.file, metadata, mask, rows, groups, reader: None })
+        let file = self.file.try_clone().map_err(|error| error.to_string())?;
+        Ok(Batches { file, metadata, mask, rows, groups, reader: None })
     }
 }
 

@@ -16,10 +16,12 @@ use self::folder::Part;
 use self::rows::{Rows, Source};
 use super::arrow;
 use super::bytes::{Opened, unreadable};
-use super::column::Column;
+use super::column::{CELLS_SAMPLED, Column};
+use super::header::CELLS_SEEN;
 use super::kind::Kind;
 use super::options::Options;
-use super::remarks::said;
+use super::remarks::{said, saying};
+use super::totals::{Labelled, Suspects};
 
 pub(super) struct ParquetTable {
     /// The first file's leaves, and then the columns that its folders give.
@@ -83,6 +85,32 @@ impl ParquetTable {
     }
 }
 
+impl Labelled for ParquetTable {
+    /// Only a small file's labels are looked at, since the totals of a large one are plain from their sums.
+    fn suspects(&self) -> Suspects {
+        let file = &self.first.file;
+        let fields = 0..file.leaves.len().min(CELLS_SEEN);
+        let strings: Vec<usize> =
+            fields.filter(|&field| self.data_type(field).is_some_and(DataType::is_string)).collect();
+        if strings.is_empty() || file.rows().saturating_mul(strings.len()) > CELLS_SAMPLED {
+            return Suspects::default();
+        }
+        let mut texts: Vec<Vec<Vec<u8>>> = vec![Vec::new(); strings.len()];
+        // A column that cannot be read says nothing, and fails the run only if it is used.
+        let mut batches = file.batches(&strings, CELLS_SAMPLED).ok();
+        while let Some(Ok(Some((_, columns)))) = batches.as_mut().map(|batches| batches.next()) {
+            for (texts, cells) in texts.iter_mut().zip(&columns) {
+                texts.extend(cells.strings());
+            }
+        }
+        let numbers: Vec<u64> = (1..=texts[0].len() as u64).collect();
+        // Any other value stands as a number here: it is not empty, and names nothing.
+        let cell =
+            |row: usize, field| strings.binary_search(&field).map_or(&b"0"[..], |column| &texts[column][row]);
+        Suspects::among(self, &numbers, cell)
+    }
+}
+
 impl Frame for ParquetTable {
     fn schema(&self) -> &Schema {
         &self.schema
@@ -100,17 +128,12 @@ impl Frame for ParquetTable {
 
     fn scan(self: Box<Self>, wanted: &Wanted) -> Result<Scan> {
         let (name, column) = (&self.schema.name, |field: usize| excerpt(&self.schema.fields[field]));
-        let numbers = || wanted.numbers.iter().map(|&(field, _)| field);
-        let mut fields = numbers().chain(wanted.labels.iter().map(|&(field, _)| field));
-        if let Some(list) = fields.find(|&field| self.data_type(field).is_some_and(DataType::is_nested)) {
-            refuse!(
-                Data,
-                "{name}: the column `{}` holds lists; unnest it into rows or columns first",
-                column(list)
-            );
+        let obstacle = |field: usize| Some((field, self.first.file.leaves.get(field)?.obstacle?));
+        if let Some((field, obstacle)) = wanted.fields().find_map(obstacle) {
+            refuse!(Data, "{name}: the column `{}` {obstacle}", column(field));
         }
-        let durations =
-            numbers().filter(|&field| matches!(self.data_type(field), Some(DataType::Duration(_))));
+        let numbers = wanted.numbers.iter().map(|&(field, _)| field);
+        let durations = numbers.filter(|&field| matches!(self.data_type(field), Some(DataType::Duration(_))));
         let warnings: Vec<_> = durations
             .map(|field| said(format!("{name}: the durations in `{}` are read in seconds", column(field))))
             .collect();
@@ -120,9 +143,6 @@ impl Frame for ParquetTable {
         let meter = exec.begin(Stage { label: &schema.name, total: Some(expected_rows as u64), streams });
         let sources = std::iter::once(Ok(first)).chain(others.into_iter().map(Source::of_part));
         let rows = Rows::new(Box::new(sources), schema, wanted.clone(), options, meter);
-        Ok(Scan {
-            findings: std::sync::Arc::new(move || Ok(warnings.clone())),
-            ..Scan::new(rows, Some(expected_rows))
-        })
+        Ok(saying(Scan::new(rows, Some(expected_rows)), warnings))
     }
 }

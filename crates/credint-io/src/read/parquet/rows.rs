@@ -62,30 +62,25 @@ pub(super) struct Rows {
 }
 
 impl Plan {
-    fn fields(&self) -> impl Iterator<Item = usize> {
-        let Wanted { numbers, labels, .. } = &self.wanted;
-        numbers.iter().map(|&(field, _)| field).chain(labels.iter().map(|&(field, _)| field))
-    }
-
     /// Parts may have their columns in any order, so each is found by its name.
     fn start(&self, Source { name, file, partition }: Source) -> Result<Reading> {
         let leaves: HashMap<&str, usize> =
             file.leaves.iter().map(|leaf| leaf.name.as_str()).zip(0..).collect();
         let leaf_of = |field: usize| leaves.get(self.schema.fields[field].as_str()).copied();
-        let mut read: Vec<usize> = self.fields().filter_map(leaf_of).collect();
+        let mut read: Vec<usize> = self.wanted.fields().filter_map(leaf_of).collect();
         read.sort_unstable();
         read.dedup();
         let origin = |field: usize| {
             let column = &self.schema.fields[field];
             match (leaf_of(field), partition.iter().find(|(key, _)| key == column)) {
-                (Some(leaf), _) if !file.leaves[leaf].data_type.is_nested() => {
+                (Some(leaf), _) if file.leaves[leaf].obstacle.is_none() => {
                     Ok(Origin::Read(read.partition_point(|&other| other < leaf)))
                 }
                 (None, Some((_, value))) => Ok(Origin::Constant(value.clone())),
                 _ => refuse!(Data, "{name} lacks the column `{}`, which the first part has", excerpt(column)),
             }
         };
-        let origins: Vec<Origin> = self.fields().map(origin).collect::<Result<_>>()?;
+        let origins: Vec<Origin> = self.wanted.fields().map(origin).collect::<Result<_>>()?;
         let rows = (CELLS_IN_A_CHUNK / origins.len().max(1)).max(LEAST_ROWS);
         let rows = rows.min(self.wanted.most_rows.unwrap_or(rows)).max(1);
         let batches = file.batches(&read, rows).map_err(|error| unreadable(&name, error))?;
@@ -183,7 +178,7 @@ impl Chunk for Batch {
         let placeholders = Placeholders { are: options.na.unwrap_or(Na::Label), is_assumed: false };
         let remarks = Remarks::default();
         let mut decoded = Columns::new((self.first_row..self.first_row + self.rows as u64).collect());
-        for (position, (field, cells)) in self.plan.fields().zip(&self.columns).enumerate() {
+        for (position, (field, cells)) in self.plan.wanted.fields().zip(&self.columns).enumerate() {
             let first = At { schema, row: self.first_row, field };
             match self.styles.get(position) {
                 Some(&style) => decoded.push_numbers(cells.numbers(first, style)?),

@@ -36,7 +36,7 @@ impl Chunk for TextChunk {
     }
 
     fn decode(self: Box<Self>) -> Result<Columns> {
-        self.decoder.decode(&self.block)
+        self.decoder.decode(&self.block, &self.decoder.remarks)
     }
 }
 
@@ -78,7 +78,7 @@ impl Dictionary {
 }
 
 impl Decoder {
-    pub fn decode(&self, block: &Block) -> Result<Columns> {
+    pub fn decode(&self, block: &Block, remarks: &Remarks) -> Result<Columns> {
         let most_rows = count_lines(&block.text) as usize + 1;
         // A block of blank lines would otherwise reserve room for rows that it does not have.
         let mut values = Vec::with_capacity((most_rows * self.numbers.len()).min(block.text.len()));
@@ -91,7 +91,7 @@ impl Decoder {
         let mut lines = Vec::with_capacity(most_rows);
         let mut dictionaries: Vec<Dictionary> = self.labels.iter().map(|_| Dictionary::default()).collect();
         let mut records = block.records(self.dialect, &self.schema);
-        records.remarks = Some(&self.remarks);
+        records.remarks = Some(remarks);
         while let Some(record) = records.next()? {
             let at = |field| At { schema: &self.schema, row: record.line, field };
             lines.push(record.line);
@@ -103,7 +103,7 @@ impl Decoder {
                 let cell = record.cell(field);
                 let code = match dictionary.code(cell) {
                     Some(known) => known,
-                    None => self.add_label(cell, at(field), placeholders, dictionary)?,
+                    None => dictionary.add(cell, label(cell, at(field), placeholders, remarks)?),
                 };
                 dictionary.labels.push(code);
             }
@@ -138,20 +138,14 @@ impl Decoder {
         }
         Some(rows)
     }
+}
 
-    fn add_label(
-        &self,
-        cell: &[u8],
-        at: At<'_>,
-        placeholders: Placeholders,
-        dictionary: &mut Dictionary,
-    ) -> Result<Option<usize>> {
-        let text = String::from_utf8_lossy(cell);
+/// A cell's text as a label, which is empty if it is missing.
+fn label<'a>(cell: &'a [u8], at: At<'_>, placeholders: Placeholders, remarks: &Remarks) -> Result<&'a str> {
+    match std::str::from_utf8(cell) {
         // Bytes that were lost in decoding could merge two groups.
-        if !cell.is_ascii() && text.contains(char::REPLACEMENT_CHARACTER) {
-            return Err(at.undecodable(&text));
-        }
-        Ok(dictionary.add(cell, at.label(&text, placeholders, &self.remarks)?))
+        Ok(text) if !text.contains(char::REPLACEMENT_CHARACTER) => at.label(text, placeholders, remarks),
+        _ => Err(at.undecodable(&String::from_utf8_lossy(cell))),
     }
 }
 
@@ -187,7 +181,10 @@ mod tests {
             },
             numbers: [2, 0]
                 .map(|field| {
-                    (field, Style { mark: Some(DecimalMark::Point), has_outcomes: false, is_assumed: false })
+                    (
+                        field,
+                        Style { evidence: number::Evidence::Shows(DecimalMark::Point), has_outcomes: false },
+                    )
                 })
                 .into(),
             labels: Vec::new(),

@@ -29,6 +29,12 @@ pub(super) fn starts_like_comment(line: &[u8]) -> bool {
     line.starts_with(b"#") && !starts_with_error(line)
 }
 
+/// Whether a line is only drawn, as `|---|---|` is under the header of a table in Markdown or from a database.
+pub(super) fn is_rule(line: &[u8]) -> bool {
+    line.iter().all(|byte| b"-=+|:,; \t\r\n".contains(byte))
+        && line.array_windows().any(|run| run == b"---" || run == b"===")
+}
+
 impl Dialect {
     /// The shapes of a line's first cells, or None if it is misquoted.
     fn shapes(&self, line: &[u8], cells: &mut Cells) -> Option<Vec<Shape>> {
@@ -49,26 +55,28 @@ impl Dialect {
         let Some(shapes) = self.shapes(line, cells) else { return certain(true) };
         let fits = cells.len() >= self.width && cells.filled(line) <= self.width;
         let has_values = shapes.iter().any(|shape| shape.is_value());
-        let is_spaced = line[1..].starts_with(b" ");
-        if !fits || line[1..].starts_with(b"#") || line.trim_ascii() == b"#" {
+        // `########` is how a spreadsheet shows a cell that is too narrow.
+        let is_spaced = line.iter().find(|&&byte| byte != b'#').is_none_or(|byte| b" \r\n".contains(byte));
+        let could_be_row = fits && self.values.admit(shapes.into_iter());
+        if line.starts_with(b"## ") || line.trim_ascii() == b"#" {
             certain(true)
-        } else if !self.values.admit(shapes.into_iter()) {
-            if has_values { doubtful(true) } else { certain(true) }
-        } else if is_spaced {
-            doubtful(!has_values)
-        } else {
+        } else if !is_spaced && (could_be_row || (fits && self.width > 1)) {
             certain(false)
+        } else if could_be_row {
+            doubtful(!has_values)
+        } else if (fits && has_values) || (!is_spaced && (fits || has_values)) {
+            doubtful(true)
+        } else {
+            certain(true)
         }
     }
 
-    /// Whether a line at the end of the text is a note. In one column there is no telling.
+    /// Whether a line at the end of the text is a note.
     pub fn is_note(&self, line: &[u8], cells: &mut Cells) -> bool {
         // It could end a quoted cell that began on an earlier line.
         let has_odd_quote = line.iter().filter(|&&byte| byte == b'"').count() % 2 == 1;
-        if self.width == 1 || has_odd_quote {
-            return line.trim_ascii() == FENCE;
-        }
-        self.shapes(line, cells)
-            .is_some_and(|shapes| self.values.take_for_note(&shapes, cells.len() < self.width))
+        let Some(shapes) = self.shapes(line, cells).filter(|_| !has_odd_quote) else { return false };
+        let is_short = cells.len() < self.width && !shapes.iter().any(|shape| shape.is_value());
+        is_short || line.trim_ascii() == FENCE || self.values.take_for_note(&shapes, line, self.width)
     }
 }

@@ -2,20 +2,20 @@
 
 use std::ops::Range;
 
-use super::dialect::starts_like_comment;
+use super::dialect::{is_rule, starts_like_comment};
 use super::split::{Cells, count_lines, line_end};
 use crate::read::header::{CELLS_SEEN, Cell, LINES_SEEN, Line};
 use crate::read::options::Separator;
 use crate::read::shape::Shape;
 
 /// Of very long lines, only the first few are looked at.
-const LEAST_LINES: usize = 4;
+const LONG_LINES_SEEN: usize = 4;
 const MOST_BYTES: usize = 256 << 10;
 
 pub(super) struct Head<'a> {
     text: &'a [u8],
     pub separator: Separator,
-    /// Of the comments at the top only the last is kept, since it may be the header.
+    /// Of a run of comments at the top only the last is kept, since it may be the header.
     pub lines: Vec<Line>,
     /// Where each line is in the text.
     pub spans: Vec<Range<usize>>,
@@ -29,19 +29,21 @@ impl<'a> Head<'a> {
         let mut follows_blank = false;
         let mut at = 0;
         while at < text.len() && head.has_room(at) {
-            let is_at_top = head.lines.iter().all(|line| line.is_comment) && !(starts_with_header && at > 0);
+            // Above the first line with several cells or a value, a comment may be the header.
+            let is_preamble = |line: &Line| line.is_comment || (line.width == 1 && !line.has_value());
+            let is_at_top = head.lines.iter().all(is_preamble) && !(starts_with_header && at > 0);
             let is_hashed = starts_like_comment(&text[at..]);
-            let (line, end) = head.split(at, is_hashed && is_at_top, &mut cells);
-            if line.reach > 0 && (!is_hashed || is_at_top || head.is_like_a_row(&line)) {
-                if is_at_top && is_hashed {
-                    head.lines.clear();
-                    head.spans.clear();
+            let (mut line, end) = head.split(at, is_hashed && is_at_top, &mut cells);
+            if line.reach == 0 {
+                follows_blank |= !is_hashed;
+            } else if (!is_hashed || is_at_top || head.is_like_a_row(&line)) && !is_rule(&text[at..end]) {
+                if let Some(above) = head.lines.pop_if(|above| above.is_comment && line.is_comment) {
+                    head.spans.pop();
+                    line.like_it_above = above.like_it_above + usize::from(above.width == line.width);
                 }
                 head.lines.push(Line { number, follows_blank, ..line });
                 head.spans.push(at..end);
                 follows_blank = false;
-            } else {
-                follows_blank |= !is_hashed;
             }
             number += count_lines(&text[at..end]);
             at = end;
@@ -51,7 +53,7 @@ impl<'a> Head<'a> {
 
     fn has_room(&self, at: usize) -> bool {
         let count = self.lines.len();
-        count < LEAST_LINES || (count < LINES_SEEN && at < self.spans[1].start + MOST_BYTES)
+        count < LONG_LINES_SEEN || (count < LINES_SEEN && at < self.spans[1].start + MOST_BYTES)
     }
 
     fn is_like_a_row(&self, line: &Line) -> bool {

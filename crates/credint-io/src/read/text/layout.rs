@@ -9,7 +9,8 @@ use credint::text::excerpt;
 
 use super::dialect::Dialect;
 use super::head::Head;
-use crate::read::header::{self, Body, Cell, Line, Role, Search, Start};
+use super::row_names::{self, RowNames};
+use crate::read::header::{self, Body, Line, Role, Search, Start};
 use crate::read::number;
 use crate::read::options::{DecimalMark, Header, Options, Separator};
 use crate::read::remarks::said;
@@ -40,12 +41,10 @@ pub(super) struct Layout {
 struct Rank {
     most_rows_fit: bool,
     header_is_proved: bool,
-    /// A line that is not split would otherwise be passed over as a title.
+    /// With a proved header, the columns of values. Aligned columns may be only one blank apart.
+    value_columns: u32,
+    /// With no proved header, no line is passed over. One that is not split would look like a title.
     starts_at_top: bool,
-}
-
-impl Rank {
-    const HIGHEST: Self = Self { most_rows_fit: true, header_is_proved: true, starts_at_top: true };
 }
 
 /// A text as one separator splits it.
@@ -53,8 +52,7 @@ struct Trial<'a> {
     head: Head<'a>,
     body: Body,
     start: Start,
-    /// The line that was given a cell for row names, and whether they are surely that.
-    row_names: Option<(usize, bool)>,
+    row_names: Option<RowNames>,
     options: &'a Options,
 }
 
@@ -67,9 +65,11 @@ pub(super) fn find(text: &[u8], first_line: u64, name: &str, options: &Options) 
     let mut best: Option<(Rank, Trial<'_>)> = None;
     for trial in SEPARATORS.into_iter().filter_map(trial) {
         if let Some(rank) = trial.rank().filter(|rank| best.as_ref().is_none_or(|(best, _)| rank > best)) {
-            let is_highest = rank == Rank::HIGHEST;
+            let is_settled = rank.most_rows_fit
+                && rank.header_is_proved
+                && matches!(trial.head.separator, Separator::Byte(_));
             best = Some((rank, trial));
-            if is_highest {
+            if is_settled {
                 break;
             }
         }
@@ -80,14 +80,11 @@ pub(super) fn find(text: &[u8], first_line: u64, name: &str, options: &Options) 
 impl<'a> Trial<'a> {
     fn new(text: &'a [u8], first_line: u64, separator: Separator, options: &'a Options) -> Option<Self> {
         let mut head = Head::new(text, first_line, separator, matches!(options.header, Some(Header::At(_))));
-        let width = head.usual_width();
         let row_names =
-            if options.header == Some(Header::None) { None } else { name_the_rows(&mut head, width) };
-        let body = Body::new(
-            &head.lines,
-            width.max(row_names.map_or(0, |(position, _)| head.lines[position].width)),
-        );
+            (options.header != Some(Header::None)).then(|| row_names::complete_header(&mut head)).flatten();
+        let body = Body::new(&head.lines, head.usual_width());
         let start = Search { lines: &head.lines, body: &body, given: options.header }.start()?;
+        let row_names = row_names.filter(|names| names.header == start.position);
         Some(Self { head, body, start, row_names, options })
     }
 
@@ -116,15 +113,15 @@ impl<'a> Trial<'a> {
         // Three in four leave room for notes under the table.
         let most_rows_fit = 4 * fitting >= 3 * rows.len();
         let header_is_proved = self.start.role == Role::ProvedHeader && is_split(self.first());
-        let is_table = most_rows_fit
-            || (fitting > 0 && self.has_header() && self.starts_at_top())
-            || (fitting > 0 && header_is_proved);
+        let has_plain_header = header_is_proved || (self.has_header() && self.starts_at_top());
+        let is_table = most_rows_fit || (fitting > 0 && has_plain_header);
         // Words have spaces between them in any text.
         let is_prose =
             self.head.separator == Separator::Blanks(1) && !self.first().is_quoted && self.is_prose();
         let is_possible = is_table && self.first().width > 1 && !is_prose && !self.is_one_column_of_numbers();
-        let starts_at_top = header_is_proved || self.starts_at_top();
-        is_possible.then_some(Rank { most_rows_fit, header_is_proved, starts_at_top })
+        let value_columns = if header_is_proved { self.body.values.count() } else { 0 };
+        let starts_at_top = !header_is_proved && self.starts_at_top();
+        is_possible.then_some(Rank { most_rows_fit, header_is_proved, value_columns, starts_at_top })
     }
 
     /// Whether there are no values, or they stand beside words under no names, as in `10 mg`.
@@ -170,10 +167,6 @@ impl<'a> Trial<'a> {
         Layout { schema, dialect, start: span.start, rows_start }
     }
 
-    fn has_row_names(&self) -> bool {
-        self.row_names.is_some_and(|(position, _)| position == self.start.position)
-    }
-
     fn names(&self) -> Vec<String> {
         let cells = self.head.all_cells(self.start.position);
         let mut names: Vec<String> = cells.iter().map(|cell| header::name(cell)).collect();
@@ -182,7 +175,7 @@ impl<'a> Trial<'a> {
             let gap = if self.head.text_of(self.start.position).starts_with(b"# ") { " " } else { "" };
             names[0] = format!("#{gap}{}", names[0]);
         }
-        if self.has_row_names() {
+        if self.row_names.is_some() {
             names.insert(0, String::new());
         }
         names
@@ -192,7 +185,7 @@ impl<'a> Trial<'a> {
         let search = Search { lines: &self.head.lines, body: &self.body, given: self.options.header };
         let mut warnings = search.warnings(self.start, schema);
         let place = schema.place(self.first().number);
-        if self.row_names == Some((self.start.position, false)) {
+        if self.row_names.is_some_and(|names| !names.are_proved) {
             warnings.push(said(format!(
                 "{place}: the header is one name short, so the first column is taken for row names, as R writes them"
             )));
@@ -208,38 +201,6 @@ impl<'a> Trial<'a> {
         }
         warnings
     }
-}
-
-/// R writes row names under a header that has no cell for them. This gives such a header an empty one, and returns
-/// its position and whether the text proves it.
-fn name_the_rows(head: &mut Head<'_>, usual_width: usize) -> Option<(usize, bool)> {
-    // Above a single row, the header's width is as common as any.
-    let width = match &head.lines[..] {
-        [_, row] => row.width,
-        _ => usual_width,
-    };
-    let first_row = head.lines.iter().position(|line| line.width == width && !line.is_comment)?;
-    let position = first_row.checked_sub(1)?;
-    let (header, rows) = (&head.lines[position], &head.lines[first_row..]);
-    let names: foldhash::HashSet<&str> = rows.iter().map(|row| row.cells[0].text.as_str()).collect();
-    let is_one_short =
-        header.reach + 1 == width && rows.iter().any(|row| row.reach == width) && !header.is_comment;
-    let are_quoted = header.is_quoted && rows.iter().all(|row| row.is_quoted);
-    let are_counted =
-        rows.len() > 1 && rows.iter().zip(1..).all(|(row, count)| row.cells[0].text == count.to_string());
-    let is_proved = are_quoted || (are_counted && header.reach > 1);
-    // With commas, a cell too many is more often a decimal comma. And a line above names is a title.
-    let is_likely = head.separator != COMMA
-        && header.reach > 1
-        && !rows[0].follows_blank
-        && rows[0].shapes().skip(1).any(Shape::is_value);
-    if !(is_one_short && names.len() == rows.len() && (is_proved || is_likely)) {
-        return None;
-    }
-    let header = &mut head.lines[position];
-    header.cells.insert(0, Cell { shape: Shape::Empty, text: String::new() });
-    (header.width, header.reach) = (width, width);
-    Some((position, is_proved))
 }
 
 #[cfg(test)]
@@ -261,14 +222,20 @@ mod tests {
             ("names with a hash", "# visits,# sales\n5,2\n6,1\n", "# visits|# sales", CERTAIN),
             ("letters above numbers", "y,n\n1,2\n3,4\n", "y|n", CERTAIN),
             ("a letter above other outcomes", "y\nTRUE\nFALSE\n", "y", CERTAIN),
-            ("a letter among its kind", "y\nn\ny\n", "v1", CERTAIN),
+            ("a letter among its kind", "y\nn\ny\n", "v1", "for a value"),
             ("quoted numbers", "\"1\",\"2\"\n5,6\n7,8\n", "1|2", "for the header"),
             ("pandas' numbers", "0,1,2\n0.5,1.5,2.5\n0.1,0.2,0.3\n", "0|1|2", "for the header"),
             ("a series", "0\n105\n104\n", "v1", "for a value"),
             ("zeros and ones", "0\n1\n1\n", "v1", CERTAIN),
             ("years as names", "shop,2025,2026\na,1,2\nb,3,4\n", "shop|2025|2026", "for the header"),
             ("R's row names", "\"a\" \"b\"\n\"1\" 5 6\n\"2\" 7 8\n", "|a|b", CERTAIN),
-            ("R's bare row names", "k n\n1 5 6\n2 7 8\n", "|k|n", CERTAIN),
+            ("R's bare row names", "k n\n1 5 6\n2 7 8\n", "|k|n", "row names"),
+            ("R's empty last column", "\"y\" \"note\"\n\"1\" 5 \"\"\n\"2\" 7 \"\"\n", "|y|note", CERTAIN),
+            ("columns one blank apart", "id grp   y\n 1   A 2.5\n 2   B 3.5\n", "id|grp|y", CERTAIN),
+            ("a title above a comment", "Results\n# sold,n\n3,10\n4,12\n", "sold|n", CERTAIN),
+            ("a repeated header", "g,k,n\nA,3,10\ng,k,n\nB,4,12\ng,k,n\nC,4,12\n", "g|k|n", CERTAIN),
+            ("a censored first value", "<0.5\n1\n2\n", "<0.5", "for the header"),
+            ("rows like comments", "#red\n#blue\npink\ngrey\npink\n", "v1", "and 1 other"),
             ("words as row names", "k\tn\nAsh\t5\t6\nElm\t7\t8\n", "|k|n", "row names"),
             ("a bad first cell", "Lead level\n<0.5\n1\n2\n", "Lead level", CERTAIN),
             ("a title of one column", "Weights at birth\nkg\n3.1\n2.9\n3\n", "kg", "passed over"),

@@ -9,6 +9,7 @@ mod dialect;
 mod head;
 mod layout;
 mod records;
+mod row_names;
 mod split;
 mod table;
 

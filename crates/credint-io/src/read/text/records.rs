@@ -2,10 +2,12 @@
 
 use credint::frame::Schema;
 use credint::{Error, ErrorKind, Result};
+use memchr::memchr_iter;
 
 use super::dialect::Dialect;
 use super::split::{Cells, Fault, count_lines, line_end};
-use crate::read::remarks::Remarks;
+use crate::read::options::Separator;
+use crate::read::remarks::{Remark, Remarks};
 
 /// Whole records of a table, which any thread can read.
 #[derive(Clone)]
@@ -36,7 +38,7 @@ pub(super) struct Records<'a> {
     dialect: Dialect,
     /// Names the place of a fault.
     schema: &'a Schema,
-    /// Hears of the lines with `#` that are not certain.
+    /// Hears of the lines whose reading is not certain.
     pub remarks: Option<&'a Remarks>,
     cells: Cells,
     at: usize,
@@ -75,6 +77,9 @@ impl Records<'_> {
                 .split(text, start, dialect.separator)
                 .map_err(|fault| self.misquoted(line, fault))?;
             self.line += if self.cells.is_copied { count_lines(&text[start..self.at]) } else { 1 };
+            if self.line > line + 1 {
+                self.check_lines_in_a_cell(&text[start..self.at], line);
+            }
             let filled = self.cells.filled(text);
             if filled == 0 {
                 continue;
@@ -96,6 +101,18 @@ impl Records<'_> {
             remarks.note(doubt, self.line, line);
         }
         hashed.is_comment
+    }
+
+    /// Two stray quotes, such as ditto marks, make one cell of the rows between them.
+    #[cold]
+    fn check_lines_in_a_cell(&self, record: &[u8], line: u64) {
+        let (Some(remarks), Separator::Byte(separator)) = (self.remarks, self.dialect.separator) else {
+            return;
+        };
+        let is_like_a_row = |text: &[u8]| memchr_iter(separator, text).count() + 1 == self.dialect.width;
+        if self.dialect.width > 1 && record.trim_ascii_end().split(|&byte| byte == b'\n').all(is_like_a_row) {
+            remarks.note(Remark::LinesInACell, line, b"");
+        }
     }
 
     /// The number of records before the first fault, if there is one.

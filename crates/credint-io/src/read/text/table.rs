@@ -8,16 +8,17 @@ use memchr::memchr;
 
 use super::blocks::Text;
 use super::decode::{Decoder, TextChunk};
-use super::dialect::{Dialect, FENCE, starts_like_comment};
+use super::dialect::{Dialect, FENCE, is_rule, starts_like_comment};
 use super::layout::{self, Layout};
 use super::records::{Block, Records};
 use super::split::{count_lines, line_end};
 use crate::read::bytes::Opened;
 use crate::read::column::{CELLS_SAMPLED, Column, Context};
+use crate::read::number::{Evidence, Style};
 use crate::read::options::{Header, Options, Separator};
 use crate::read::remarks::{Remark, Remarks};
 use crate::read::setting::{ENCODING, HEADER};
-use crate::read::totals::Suspects;
+use crate::read::totals::{Labelled, Suspects};
 
 /// Well above the parameters of the largest models that are sampled.
 pub(in crate::read) const MOST_COLUMNS: usize = 1_000_000;
@@ -53,7 +54,7 @@ impl Ending {
             return None;
         }
         let rows = block.records(decoder.dialect, &decoder.schema).count();
-        if decoder.decode(block).is_ok() {
+        if decoder.decode(block, &Remarks::default()).is_ok() {
             return (rows > 0).then_some(Self::Unterminated);
         }
         let stops_in_a_number = block.text.last().is_some_and(|byte| b"eE+-".contains(byte));
@@ -162,6 +163,9 @@ impl TextTable {
         let Layout { mut schema, dialect, start, rows_start } = layout;
         schema.warnings.extend(guess);
         preamble.extend(&text.take(rows_start).text[..start]);
+        if is_rule(&text.pending[..line_end(&text.pending, 0)]) {
+            text.take(line_end(&text.pending, 0));
+        }
         let first_rows =
             Block { text: text.whole_lines().to_vec(), first_line: text.line, is_unfinished: false };
         let sample = Sample::new(first_rows.records(dialect, &schema), dialect.width);
@@ -169,9 +173,36 @@ impl TextTable {
         Ok(Self { schema, preamble, ending: None, sample, size, dialect, options, text })
     }
 
-    pub fn suspects(&self) -> Suspects {
-        let Sample { lines, cells, width } = &self.sample;
-        Suspects::among(self, lines, |row, field| &cells[row * width + field])
+    /// How each of the wanted numbers is written.
+    ///
+    /// No other column can settle that. But one with the other decimal mark casts doubt on what is only custom.
+    fn styles(&self, wanted: &Wanted, remarks: &Remarks) -> Vec<(usize, Style)> {
+        let context = if let Separator::Byte(byte) = self.dialect.separator {
+            Context::Between(byte)
+        } else {
+            Context::Alone
+        };
+        let style =
+            |&(field, quantity)| (field, self.sample.column(field).style(quantity, context, &self.options));
+        let mut styles: Vec<(usize, Style)> = wanted.numbers.iter().map(style).collect();
+        let custom = |(_, style): &(usize, Style)| {
+            if let Evidence::Custom(mark) = style.evidence { Some(mark) } else { None }
+        };
+        let rival = styles.iter().find_map(custom).map(|mark| Evidence::Shows(mark.other()));
+        let is_rival = |field| rival.is_some() && self.sample.column(field).proved() == rival;
+        let has_used_rival = wanted.numbers.iter().any(|&(field, _)| is_rival(field));
+        let has_rival = (0..self.dialect.width).any(is_rival);
+        for (field, style) in &mut styles {
+            match style.evidence {
+                Evidence::Custom(_) if has_used_rival => style.evidence = Evidence::Unsettled,
+                Evidence::Custom(_) if has_rival => {
+                    remarks.note(Remark::OtherMarkNearby(*field), self.text.line, b"")
+                }
+                Evidence::CommasBetweenCells => remarks.note(Remark::Thousands(*field), self.text.line, b""),
+                _ => {}
+            }
+        }
+        styles
     }
 
     /// A guess from the length of the first lines.
@@ -186,6 +217,13 @@ impl TextTable {
     }
 }
 
+impl Labelled for TextTable {
+    fn suspects(&self) -> Suspects {
+        let Sample { lines, cells, width } = &self.sample;
+        Suspects::among(self, lines, |row, field| &cells[row * width + field])
+    }
+}
+
 impl Frame for TextTable {
     fn schema(&self) -> &Schema {
         &self.schema
@@ -197,24 +235,13 @@ impl Frame for TextTable {
 
     fn scan(self: Box<Self>, wanted: &Wanted) -> Result<Scan> {
         let expected_rows = self.expected_rows();
-        let Self { schema, ending, sample, dialect, options, text, .. } = *self;
-        let context = if let Separator::Byte(byte) = dialect.separator {
-            Context::Between(byte)
-        } else {
-            Context::Alone
-        };
         let remarks = Remarks::default();
-        let style = |&(field, quantity)| {
-            let style = sample.column(field).style(quantity, context, &options);
-            if style.is_assumed {
-                remarks.note(Remark::Thousands(field), text.line, b"");
-            }
-            (field, style)
-        };
+        let numbers = self.styles(wanted, &remarks);
+        let Self { schema, ending, sample, dialect, options, text, .. } = *self;
         let placeholders = |&(field, used_as)| (field, sample.column(field).placeholders(used_as, &options));
         let findings = remarks.findings(&schema);
         let decoder = Decoder {
-            numbers: wanted.numbers.iter().map(style).collect(),
+            numbers,
             labels: wanted.labels.iter().map(placeholders).collect(),
             schema,
             dialect,

@@ -1,12 +1,14 @@
 //! The numbers of a table's rows, in the columns that a total would add up.
 
+use std::collections::BTreeSet;
+
 use credint::frame::Columns;
 
 /// A total is known by so many columns at the most. Chance is far out of the question by then.
-pub(super) const MOST_COLUMNS: usize = 6;
+pub(super) const COLUMNS_ADDED: usize = 6;
 
 /// A number for each column. Those past the ledger's width are zero.
-pub(super) type Amounts = [f64; MOST_COLUMNS];
+pub(super) type Amounts = [f64; COLUMNS_ADDED];
 
 /// One row, or the sum of a stretch of them.
 #[derive(Debug, Clone, Copy)]
@@ -17,7 +19,40 @@ pub(super) struct Entry {
     pub amounts: Amounts,
 }
 
+/// The numbers of the rows that a search found.
+#[derive(Debug, Default, PartialEq)]
+pub(super) struct Found {
+    pub sure: BTreeSet<u64>,
+    pub doubtful: BTreeSet<u64>,
+    /// A grand total, in a table with subtotals that were not all found.
+    pub tangled: Option<u64>,
+}
+
 impl Entry {
+    /// The sum of no rows.
+    pub const NONE: Self = Self { row: None, count: 0, amounts: [0.0; COLUMNS_ADDED] };
+
+    #[inline]
+    pub fn plus(&self, other: &Self) -> Self {
+        let amounts = std::array::from_fn(|column| self.amounts[column] + other.amounts[column]);
+        Self { row: None, count: self.count + other.count, amounts }
+    }
+
+    /// Without some of the rows that it adds up.
+    pub fn minus(&self, part: &Self) -> Self {
+        let amounts = std::array::from_fn(|column| self.amounts[column] - part.amounts[column]);
+        Self { row: None, count: self.count - part.count, amounts }
+    }
+
+    pub fn size(&self) -> f64 {
+        self.amounts.iter().map(|amount| amount.abs()).sum()
+    }
+
+    /// `rows` are in order.
+    pub fn is_among(&self, rows: &[u64]) -> bool {
+        self.row.is_some_and(|row| rows.binary_search(&row).is_ok())
+    }
+
     /// A row of zeros and ones is the sum of its neighbours all the time.
     pub fn may_be_total(&self) -> bool {
         self.row.is_some() && self.amounts.iter().any(|&amount| amount != 0.0 && amount != 1.0)
@@ -72,6 +107,12 @@ impl Rows<'_> {
             count: rows.len(),
             amounts: self.amounts(|values| sum(&values[rows.clone()], amount)),
         }
+    }
+
+    /// Whether the row of this number is here, and has a missing cell.
+    pub fn lacks_a_number(&self, number: u64) -> bool {
+        let row = self.columns.row_numbers().binary_search(&number);
+        row.is_ok_and(|row| self.added.iter().any(|&column| self.columns.numbers(column)[row].is_nan()))
     }
 
     /// An entry for each row.

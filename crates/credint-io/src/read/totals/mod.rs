@@ -3,6 +3,9 @@
 //! A short table is read whole, and its totals are left out. A long one streams, so a total in it can only stop the
 //! run: its start is searched as a short table is, and the rest by a summary of each chunk.
 
+mod chains;
+mod grand;
+mod labelled;
 mod ledger;
 mod search;
 mod sums;
@@ -15,12 +18,11 @@ use credint::frame::{Chunk, Columns, Frame, Quantity, Scan, Schema, Wanted};
 use credint::text::counted;
 use credint::{Result, Warning, refuse};
 
-use self::ledger::{Entry, MOST_COLUMNS, Rows};
-use self::search::Found;
+use self::ledger::{COLUMNS_ADDED, Entry, Found, Rows};
 use self::sums::Scales;
 pub(super) use self::suspects::Suspects;
-use super::options::Totals;
-use super::remarks::said;
+use super::options::{Options, Totals};
+use super::remarks::{said, saying};
 use super::setting::TOTALS;
 
 /// A table with more cells than this in its used columns is long. Any text of 256 KB has fewer.
@@ -28,20 +30,23 @@ const MOST_CELLS_HELD: usize = 1 << 17;
 /// The start of a long table that is searched row by row.
 const ROWS_SEARCHED: usize = 10_000;
 
-/// A frame without its totals.
-pub(super) struct WithoutTotals {
+/// A table that can show its first labels before it is read.
+pub(super) trait Labelled: Frame + 'static {
+    fn suspects(&self) -> Suspects;
+}
+
+pub(super) fn without_totals(table: impl Labelled, options: &Options) -> Box<dyn Frame> {
+    if options.totals == Some(Totals::Keep) {
+        return Box::new(table);
+    }
+    let (suspects, drops_doubtful) = (table.suspects(), options.totals == Some(Totals::Drop));
+    Box::new(WithoutTotals { frame: Box::new(table), suspects, drops_doubtful })
+}
+
+struct WithoutTotals {
     frame: Box<dyn Frame>,
     suspects: Suspects,
     drops_doubtful: bool,
-}
-
-impl WithoutTotals {
-    pub fn around(frame: Box<dyn Frame>, suspects: Suspects, given: Option<Totals>) -> Box<dyn Frame> {
-        match given {
-            Some(Totals::Keep) => frame,
-            _ => Box::new(Self { frame, suspects, drops_doubtful: given == Some(Totals::Drop) }),
-        }
-    }
 }
 
 impl Frame for WithoutTotals {
@@ -59,29 +64,37 @@ impl Frame for WithoutTotals {
         let mut scan = frame.scan(wanted)?;
         let quantity = |column: usize| wanted.numbers[column].1;
         let added = (0..wanted.numbers.len()).filter(|&column| quantity(column) != Quantity::Average);
-        let added: Vec<usize> = added.take(MOST_COLUMNS).collect();
+        let added: Vec<usize> = added.take(COLUMNS_ADDED).collect();
         if added.is_empty() {
-            return Ok(scan);
+            let unchecked =
+                suspects.named.first().filter(|_| suspects.named.len() == 1 && schema.fields.len() > 1);
+            let warning =
+                unchecked.map(|&row| kept(&schema, row, "a total, since no numbers are read to show that"));
+            return Ok(saying(scan, Vec::from_iter(warning)));
         }
         let (head, is_whole) = read_head(&mut scan, wanted.numbers.len() + wanted.labels.len())?;
         let rows: Vec<Rows<'_>> = head.iter().map(|columns| Rows { columns, added: &added }).collect();
         let most_rows = if is_whole { usize::MAX } else { ROWS_SEARCHED };
         let entries: Vec<Entry> = rows.iter().flat_map(Rows::entries).take(most_rows).collect();
         let scales = Scales::new(&entries, &Vec::from_iter(added.iter().map(|&column| quantity(column))));
-        let found = search::find(entries.clone(), scales, &suspects.rows, drops_doubtful);
+        let found = search::find(entries.clone(), scales, &suspects, drops_doubtful);
         if !is_whole {
             refuse_any(&found, &schema)?;
             return Ok(watch(scan, head, Watch { schema, added, scales, summaries: Mutex::default() }));
         }
         let totals = to_leave_out(found, &schema)?;
-        let warnings =
-            [left_out(&totals, &schema), kept_despite_label(&entries, &suspects, &totals, &schema)];
-        let findings = move || Ok(warnings.iter().flatten().cloned().chain((scan.findings)()?).collect());
+        let is_complete = |&row: &u64| rows.iter().all(|rows| !rows.lacks_a_number(row));
+        let unproved = largest_of_its_name(&entries, &suspects.named, &totals).filter(is_complete);
+        let warnings = [
+            left_out(&totals, &schema),
+            unproved.map(|row| kept(&schema, row, "a total but does not add up the others")),
+            suspects.summary.filter(is_complete).map(|row| kept(&schema, row, "a mean or the like")),
+        ];
         let chunks = head.into_iter().map(move |mut columns| {
             columns.retain(|row| !totals.contains(&row));
             Ok(Box::new(columns) as Box<dyn Chunk>)
         });
-        Ok(Scan { chunks: Box::new(chunks), expected_rows: scan.expected_rows, findings: Arc::new(findings) })
+        Ok(saying(Scan { chunks: Box::new(chunks), ..scan }, warnings.into_iter().flatten().collect()))
     }
 }
 
@@ -98,7 +111,15 @@ fn read_head(scan: &mut Scan, width: usize) -> Result<(Vec<Columns>, bool)> {
     Ok((head, false))
 }
 
-fn to_leave_out(Found { sure, doubtful }: Found, schema: &Schema) -> Result<BTreeSet<u64>> {
+fn to_leave_out(Found { sure, doubtful, tangled }: Found, schema: &Schema) -> Result<BTreeSet<u64>> {
+    if let Some(row) = tangled {
+        refuse!(
+            Data,
+            "{}: the other rows add up to a multiple of this one, so it seems to be a total among subtotals, as ROLLUP \
+             writes them; delete those rows, or give {TOTALS} keep if they are data",
+            schema.place(row)
+        );
+    }
     if let Some(&row) = doubtful.first() {
         refuse!(
             Data,
@@ -110,7 +131,7 @@ fn to_leave_out(Found { sure, doubtful }: Found, schema: &Schema) -> Result<BTre
 }
 
 fn refuse_any(found: &Found, schema: &Schema) -> Result<()> {
-    match found.sure.union(&found.doubtful).next() {
+    match found.sure.union(&found.doubtful).chain(&found.tangled).next() {
         Some(&row) => refuse!(
             Data,
             "{}: this row adds up its neighbours, and a total would count twice; the table is too long to leave it \
@@ -130,24 +151,22 @@ fn left_out(totals: &BTreeSet<u64>, schema: &Schema) -> Option<Warning> {
     Some(said(format!("left out {what}; if sums are data here, give {TOTALS} keep")))
 }
 
-/// A lone row that is called a total and is the largest may be the total of rows that were filtered out.
-fn kept_despite_label(
-    entries: &[Entry],
-    suspects: &Suspects,
-    totals: &BTreeSet<u64>,
-    schema: &Schema,
-) -> Option<Warning> {
-    let kept = || entries.iter().filter(|entry| entry.row.is_some_and(|row| !totals.contains(&row)));
-    let mut named =
-        kept().filter(|entry| entry.row.is_some_and(|row| suspects.rows.binary_search(&row).is_ok()));
-    let suspect = named.next().filter(|_| suspects.are_named && named.next().is_none())?;
-    let others = || kept().filter(|entry| entry.row != suspect.row);
-    let is_largest_in =
-        |column: usize| others().all(|other| other.amounts[column].abs() < suspect.amounts[column].abs());
-    let place = schema.place(suspect.row?);
-    (others().next().is_some() && (0..MOST_COLUMNS).any(is_largest_in)).then(|| {
-        said(format!("{place}: kept this row, which is labelled as a total but does not add up the others"))
-    })
+fn kept(schema: &Schema, row: u64, what: &str) -> Warning {
+    said(format!(
+        "{}: kept this row, which is labelled as {what}; delete it if it is not data",
+        schema.place(row)
+    ))
+}
+
+/// The only row left that is `named` a total, if it is the largest in some column. Its rows may have been filtered.
+fn largest_of_its_name(entries: &[Entry], named: &[u64], totals: &BTreeSet<u64>) -> Option<u64> {
+    let kept = entries.iter().filter(|entry| entry.row.is_some_and(|row| !totals.contains(&row)));
+    let (suspects, others): (Vec<&Entry>, Vec<&Entry>) = kept.partition(|entry| entry.is_among(named));
+    let [suspect] = suspects[..] else { return None };
+    let is_largest_in = |column: usize| {
+        others.iter().all(|other| other.amounts[column].abs() < suspect.amounts[column].abs())
+    };
+    suspect.row.filter(|_| !others.is_empty() && (0..COLUMNS_ADDED).any(is_largest_in))
 }
 
 /// What the threads that decode a long table share.
@@ -170,7 +189,7 @@ fn watch(scan: Scan, head: Vec<Columns>, watch: Watch) -> Scan {
     let findings = move || {
         let summaries = watch.summaries.lock().unwrap_or_else(PoisonError::into_inner);
         let entries = summaries.values().flatten().copied().collect();
-        refuse_any(&search::find(entries, watch.scales, &[], false), &watch.schema)?;
+        refuse_any(&search::find(entries, watch.scales, &Suspects::default(), false), &watch.schema)?;
         (scan.findings)()
     };
     Scan { chunks: Box::new(chunks), expected_rows: scan.expected_rows, findings: Arc::new(findings) }

@@ -2,7 +2,7 @@
 
 use credint::frame::Quantity;
 
-use super::ledger::{Amounts, Entry, MOST_COLUMNS};
+use super::ledger::{Amounts, COLUMNS_ADDED, Entry};
 
 /// A column with more decimals than this is taken not to have been rounded.
 const MOST_DECIMALS: i32 = 6;
@@ -10,6 +10,8 @@ const MOST_DECIMALS: i32 = 6;
 const FLOATING_ERROR: f64 = 1e-11;
 /// A common divisor below this share of a total is lost in the errors of Euclid's steps.
 const FINEST_STEP: f64 = 1e-7;
+/// So many cells show the step of their column.
+const ROWS_FOR_A_STEP: usize = 64;
 
 /// What is known of the columns that are added up.
 #[derive(Debug, Clone, Copy)]
@@ -17,7 +19,7 @@ pub(super) struct Scales {
     width: usize,
     /// The last decimal place of each column whose cells may have been rounded after they were added.
     rounding: Amounts,
-    has_negatives: [bool; MOST_COLUMNS],
+    has_negatives: [bool; COLUMNS_ADDED],
 }
 
 impl Scales {
@@ -69,17 +71,16 @@ impl Scales {
         })
     }
 
-    /// The chance that a row of about this size comes so near to the sum of `run`.
+    /// The chance that a row of about this size comes so near to a `sum` of `rows`.
     ///
     /// That is one in the number of steps that its largest cell has, where a step divides all the cells of that
     /// column. The other cells follow the largest one, as successes follow trials, so they count as a square root.
-    pub fn chance_of_match(&self, total: &Amounts, run: &[Entry]) -> f64 {
+    pub fn chance_of_match(&self, total: &Amounts, sum: &Entry, rows: &[Entry]) -> f64 {
         let of_column = |column: usize| {
             let size = total[column].abs();
-            let values = || run.iter().map(|entry| entry.amounts[column]);
-            let step =
-                values().fold(size, |step, value| common_divisor(step, value.abs(), FINEST_STEP * size));
-            let miss = (total[column] - values().sum::<f64>()).abs();
+            let values = rows.iter().take(ROWS_FOR_A_STEP).map(|entry| entry.amounts[column].abs());
+            let step = values.fold(size, |step, value| common_divisor(step, value, FINEST_STEP * size));
+            let miss = (total[column] - sum.amounts[column]).abs();
             if size == 0.0 { 1.0 } else { ((step + 2.0 * miss) / size).min(1.0) }
         };
         let largest = (0..self.width).max_by(|&a, &b| total[a].abs().total_cmp(&total[b].abs()));

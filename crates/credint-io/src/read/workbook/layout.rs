@@ -6,12 +6,15 @@ use std::ops::Range;
 use credint::frame::{RowUnit, Schema};
 use credint::{Result, refuse};
 
-use super::sheet::{Cell, Sheet, find};
+use super::sheet::{COLUMNS_OF_A_SHEET, Cell, Sheet, find};
 use crate::read::header::{self, Body, CELLS_SEEN, LINES_SEEN, Line, Role, Search};
 use crate::read::options::Header;
 use crate::read::remarks::{Remark, Remarks};
 use crate::read::setting::HEADER;
 use crate::read::shape::Shape;
+
+/// Every row of a sheet is as wide as the sheet, so every one fits its table.
+const ROW_WIDTH: usize = COLUMNS_OF_A_SHEET as usize;
 
 pub(super) struct Layout {
     pub schema: Schema,
@@ -27,7 +30,7 @@ pub(super) fn number_of(row: &[Cell]) -> u64 {
 }
 
 /// A row from column `left` on.
-fn line(sheet: &Sheet, row: &[Cell], left: u16, width: usize) -> Line {
+fn line(sheet: &Sheet, row: &[Cell], left: u16) -> Line {
     let reach = row.last().map_or(0, |last| usize::from(last.column.saturating_sub(left)) + 1);
     let cell = |offset: usize| match find(row, left + offset as u16) {
         Some(cell) => header::Cell { shape: sheet.shape(cell.value), text: sheet.label(cell.value) },
@@ -36,7 +39,7 @@ fn line(sheet: &Sheet, row: &[Cell], left: u16, width: usize) -> Line {
     Line {
         number: number_of(row),
         cells: (0..reach.min(CELLS_SEEN)).map(cell).collect(),
-        width,
+        width: ROW_WIDTH,
         reach,
         ..Line::default()
     }
@@ -51,13 +54,11 @@ impl Layout {
         }
         let top = &all[..all.len().min(LINES_SEEN)];
         let left = top.iter().map(|row| row[0].column).min().unwrap_or(0);
-        // A row has no end of its own, so every one fits.
-        let width = usize::MAX;
-        let mut lines: Vec<Line> = top.iter().map(|row| line(sheet, row, left, width)).collect();
+        let mut lines: Vec<Line> = top.iter().map(|row| line(sheet, row, left)).collect();
         for position in 1..lines.len() {
             lines[position].follows_blank = lines[position].number > lines[position - 1].number + 1;
         }
-        let body = Body::new(&lines, width);
+        let body = Body::new(&lines, ROW_WIDTH);
         let search = Search { lines: &lines, body: &body, given };
         let Some(start) = search.start() else { refuse!(Data, "{name} is empty") };
         let names = (start.role != Role::Row).then(|| all[start.position]);
@@ -65,14 +66,14 @@ impl Layout {
 
         let (mut schema, columns) = fields(sheet, name, names, &rows);
         schema.warnings = search.warnings(start, &schema);
-        let main: Vec<u16> = schema.main_fields().map(|field| columns[field]).collect();
-        rows.retain(|row| main.iter().any(|&column| find(row, column).is_some()));
-        let is_note = |row: &mut &[Cell]| {
-            main.len() > 1
-                && body.values.take_for_note(&Vec::from_iter(line(sheet, row, left, width).shapes()), false)
+        rows.retain(|row| row.iter().any(|cell| columns.binary_search(&cell.column).is_ok()));
+        let text = |row: &[Cell]| sheet.label(row[0].value);
+        let is_note_below = |row: &mut &[Cell]| {
+            let shapes: Vec<Shape> = line(sheet, row, left).shapes().collect();
+            body.values.take_for_note(&shapes, text(row).as_bytes(), columns.len())
         };
-        while let Some(note) = rows.pop_if(is_note) {
-            remarks.note(Remark::NoteBelow, number_of(note), sheet.label(note[0].value).as_bytes());
+        while let Some(note) = rows.pop_if(is_note_below) {
+            remarks.note(Remark::NoteBelow, number_of(note), text(note).as_bytes());
         }
         let rows =
             rows.into_iter().filter_map(|row| sheet.cells.subslice_range(row)).map(Into::into).collect();
@@ -100,8 +101,9 @@ fn fields(sheet: &Sheet, name: String, names: Option<&[Cell]>, rows: &[&[Cell]])
         find(names, column).map_or(String::new(), |cell| header::name(&sheet.label(cell.value)))
     };
     let mut schema = Schema::new(name, columns.iter().map(name_of).collect(), RowUnit::Row);
-    let last_of_table = (*span.end()..).take_while(|column| filled.contains_key(column)).last().unwrap_or(0);
-    let is_note = |column: u16| column > last_of_table || (filled[&column] == 1 && !is_full(&column));
-    schema.incidental.extend((0..columns.len()).filter(|&field| is_note(columns[field])));
+    let first_gap = (*span.end()..).find(|column| !filled.contains_key(column)).unwrap_or(u16::MAX);
+    let has_only_its_name = |column: u16| filled[&column] == 1 && !is_full(&column);
+    let holds_notes = |&field: &usize| columns[field] > first_gap || has_only_its_name(columns[field]);
+    schema.incidental.extend((0..columns.len()).filter(holds_notes));
     (schema, columns)
 }

@@ -12,7 +12,7 @@ use crate::read::time;
 /// A million rows of fifty columns, which take over a gigabyte.
 const MOST_CELLS: usize = 50_000_000;
 /// The most columns that any format gives a sheet.
-const MOST_COLUMNS: u32 = 1 << 14;
+pub(super) const COLUMNS_OF_A_SHEET: u32 = 1 << 14;
 const SECONDS_IN_A_DAY: f64 = 86_400.0;
 const NANOSECONDS_IN_A_MILLISECOND: i32 = 1_000_000;
 
@@ -88,8 +88,8 @@ impl Sheet {
     }
 
     pub fn push(&mut self, (row, column): (u32, u32), value: Value) -> Result<(), String> {
-        if column >= MOST_COLUMNS || self.cells.len() >= MOST_CELLS {
-            return Err(format!("it passes the limit of {MOST_COLUMNS} columns or {MOST_CELLS} cells"));
+        if column >= COLUMNS_OF_A_SHEET || self.cells.len() >= MOST_CELLS {
+            return Err(format!("it passes the limit of {COLUMNS_OF_A_SHEET} columns or {MOST_CELLS} cells"));
         }
         self.cells.push(Cell { row, column: column as u16, is_merged: false, value });
         Ok(())

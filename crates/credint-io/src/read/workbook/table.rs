@@ -14,7 +14,7 @@ use crate::read::number::{self, Style};
 use crate::read::options::Options;
 use crate::read::remarks::{Remark, Remarks};
 use crate::read::shape::are_mostly_values;
-use crate::read::totals::Suspects;
+use crate::read::totals::{Labelled, Suspects};
 
 /// Enough for the threads to share, and little to hold.
 const ROWS_IN_A_CHUNK: usize = 2048;
@@ -54,14 +54,6 @@ impl SheetTable {
         self.sample(field).filter_map(|value| self.sheet.string(value)).map(str::as_bytes)
     }
 
-    pub fn suspects(&self) -> Suspects {
-        let rows = self.count_rows().min(CELLS_SAMPLED / self.layout.columns.len().max(1));
-        let numbers: Vec<u64> = (0..rows).map(|row| number_of(self.row(row))).collect();
-        // Any value that is no string stands as a number here: it is not empty, and names nothing.
-        let text = |cell: &Cell| self.sheet.string(cell.value).unwrap_or("0");
-        Suspects::among(self, &numbers, |row, field| self.cell(row, field).map_or("", text).as_bytes())
-    }
-
     fn number(&self, cell: &Cell, at: At<'_>, quantity: Quantity, style: Style) -> Result<f64> {
         let number = match cell.value {
             Value::Number(number) => number,
@@ -93,6 +85,16 @@ impl SheetTable {
 
 fn uncalculated(at: At<'_>) -> credint::Error {
     at.error("this formula has never been calculated; recalculate the workbook in a spreadsheet program, and save it")
+}
+
+impl Labelled for SheetTable {
+    fn suspects(&self) -> Suspects {
+        let rows = self.count_rows().min(CELLS_SAMPLED / self.layout.columns.len().max(1));
+        let numbers: Vec<u64> = (0..rows).map(|row| number_of(self.row(row))).collect();
+        // Any value that is no string stands as a number here: it is not empty, and names nothing.
+        let text = |cell: &Cell| self.sheet.string(cell.value).unwrap_or("0");
+        Suspects::among(self, &numbers, |row, field| self.cell(row, field).map_or("", text).as_bytes())
+    }
 }
 
 impl Frame for SheetTable {
