@@ -87,12 +87,13 @@ impl ValueColumns {
 
     /// Whether a row with this `text`, at the end of a table of `width` columns, is a note.
     ///
-    /// That is one cell of words, which reads like `Source: …` or stands where values do. In a table of one column
+    /// That is one cell of words, which reads like `Source: …`, `(6 rows)` or `* provisional`, or stands where values do. In a table of one column
     /// it would then be a bad value.
     pub fn take_for_note(self, shapes: &[Shape], text: &[u8], width: usize) -> bool {
         let mut filled = shapes.iter().filter(|&&shape| shape != Shape::Empty);
         let is_one_word = (filled.next(), filled.next()) == (Some(&Shape::Word), None);
-        let has_caption = !self.is_empty() && text.array_windows().any(|pair| pair == b": ");
+        let is_marked = matches!(text, [b'(' | b'*', ..]) || text.array_windows().any(|pair| pair == b": ");
+        let has_caption = is_marked && !self.is_empty();
         is_one_word && (has_caption || (width > 1 && !self.admit(shapes.iter().copied())))
     }
 }

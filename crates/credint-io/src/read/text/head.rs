@@ -29,8 +29,8 @@ impl<'a> Head<'a> {
         let mut follows_blank = false;
         let mut at = 0;
         while at < text.len() && head.has_room(at) {
-            // Above the first line with several cells or a value, a comment may be the header.
-            let is_preamble = |line: &Line| line.is_comment || (line.width == 1 && !line.has_value());
+            // Above the first line with a value, a comment may be the header.
+            let is_preamble = |line: &Line| line.is_comment || !line.has_value();
             let is_at_top = head.lines.iter().all(is_preamble) && !(starts_with_header && at > 0);
             let is_hashed = starts_like_comment(&text[at..]);
             let (mut line, end) = head.split(at, is_hashed && is_at_top, &mut cells);
@@ -85,6 +85,10 @@ impl<'a> Head<'a> {
             ..Line::default()
         };
         (line, end)
+    }
+
+    pub fn is_indented(&self, position: usize) -> bool {
+        self.text[self.spans[position].start] == b' '
     }
 
     /// The whole of a line.

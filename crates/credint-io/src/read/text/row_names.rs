@@ -38,7 +38,10 @@ pub(super) fn complete_header(head: &mut Head<'_>) -> Option<RowNames> {
     let are_likely = head.separator != Separator::Byte(b',')
         && !rows[0].follows_blank
         && rows[0].shapes().skip(1).any(Shape::is_value);
-    if !(are_proved || (header.reach > 1 && (are_counted || are_likely))) {
+    // Aligned names leave room above row names. If they do not, the cell too many is a label with a space.
+    let is_aligned = head.text_of(position).array_windows().any(|pair| pair == b"  ");
+    let has_room = header.reach > 1 && (!is_aligned || head.is_indented(position));
+    if !(are_proved || (has_room && (are_counted || are_likely))) {
         return None;
     }
     let header = &mut head.lines[position];

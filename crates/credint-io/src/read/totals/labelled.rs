@@ -17,12 +17,14 @@ pub(super) fn find(entries: &[Entry], scales: Scales, labelled: &[u64]) -> (Foun
     for entry in entries {
         if !entry.is_among(labelled) {
             sums.push(sums[sums.len() - 1].plus(entry));
-        } else if entry.may_be_total() {
+        } else {
             open.push((sums.len() - 1, entry));
         }
     }
     let (end, suspects) = (sums.len() - 1, open.len());
     let mut totals = BTreeSet::new();
+    // Subtotals of 0 and 1 count only beside others.
+    let mut has_evidence = false;
     let mut is_covered = vec![false; end];
     for _ in 0..MOST_LEVELS {
         let bounds: Vec<usize> = [0].into_iter().chain(open.iter().map(|&(at, _)| at)).chain([end]).collect();
@@ -30,16 +32,18 @@ pub(super) fn find(entries: &[Entry], scales: Scales, labelled: &[u64]) -> (Foun
         open.retain(|&(_, total)| {
             let &[above, at, below] = neighbours.next().unwrap_or(&[0; 3]);
             let adds_up = |run: &std::ops::Range<usize>| {
-                !run.is_empty() && scales.adds_up(&total.amounts, &sums[run.end].minus(&sums[run.start]))
+                (total.is_nil() || !run.is_empty())
+                    && scales.adds_up(&total.amounts, &sums[run.end].minus(&sums[run.start]))
             };
             let Some(run) = [above..at, at..below, 0..end].into_iter().find(adds_up) else { return true };
             is_covered[run].fill(true);
             totals.extend(total.row);
+            has_evidence |= total.may_be_total();
             false
         });
     }
     // A brand called Total has many rows, and a few of them add up by chance.
-    if 4 * totals.len() < 3 * suspects {
+    if !has_evidence || 4 * totals.len() < 3 * suspects {
         return Default::default();
     } else if is_covered.contains(&false) && suspects == 1 {
         return (Found { doubtful: totals, ..Found::default() }, BTreeSet::new());

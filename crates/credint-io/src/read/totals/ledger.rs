@@ -58,8 +58,8 @@ impl Entry {
         self.row.is_some() && self.amounts.iter().any(|&amount| amount != 0.0 && amount != 1.0)
     }
 
-    /// Such an entry adds nothing, and is left out of a ledger.
-    fn is_nil(&self) -> bool {
+    /// Such an entry adds nothing.
+    pub fn is_nil(&self) -> bool {
         self.amounts == Amounts::default()
     }
 }
@@ -115,9 +115,11 @@ impl Rows<'_> {
         row.is_ok_and(|row| self.added.iter().any(|&column| self.columns.numbers(column)[row].is_nan()))
     }
 
-    /// An entry for each row.
-    pub fn entries(&self) -> impl Iterator<Item = Entry> {
-        (0..self.columns.rows()).map(|row| self.row(row)).filter(|entry| !entry.is_nil())
+    /// An entry for each row that adds something, or is `named` a total.
+    pub fn entries(&self, named: &[u64]) -> impl Iterator<Item = Entry> {
+        (0..self.columns.rows())
+            .map(|row| self.row(row))
+            .filter(|entry| !entry.is_nil() || entry.is_among(named))
     }
 
     /// The largest row, between the sums of the others. A total of many rows is far larger than any of them.

@@ -75,7 +75,8 @@ impl Frame for WithoutTotals {
         let (head, is_whole) = read_head(&mut scan, wanted.numbers.len() + wanted.labels.len())?;
         let rows: Vec<Rows<'_>> = head.iter().map(|columns| Rows { columns, added: &added }).collect();
         let most_rows = if is_whole { usize::MAX } else { ROWS_SEARCHED };
-        let entries: Vec<Entry> = rows.iter().flat_map(Rows::entries).take(most_rows).collect();
+        let entries: Vec<Entry> =
+            rows.iter().flat_map(|rows| rows.entries(&suspects.named)).take(most_rows).collect();
         let scales = Scales::new(&entries, &Vec::from_iter(added.iter().map(|&column| quantity(column))));
         let found = search::find(entries.clone(), scales, &suspects, drops_doubtful);
         if !is_whole {

@@ -35,6 +35,7 @@ pub(super) fn find(entries: Vec<Entry>, scales: Scales, suspects: &Suspects, vou
     let (by_label, covered) = labelled::find(&search.entries, scales, &suspects.named);
     search.covered = covered;
     search.remove(by_label.sure);
+    search.entries.retain(|entry| !entry.is_nil());
     search.by_sums(by_label.doubtful, vouches);
     // Subtotals that do not stand beside their rows are not found, and the table then adds up to too much.
     let tangled = rolled_up.filter(|(total, _)| !grand::is_total_of(total, &search.entries, scales));

@@ -10,7 +10,12 @@ fn search(rows: &[Vec<f64>], quantity: Quantity, suspects: &Suspects) -> Found {
         count: 1,
         amounts: std::array::from_fn(|column| values.get(column).copied().unwrap_or(0.0)),
     };
-    let entries: Vec<Entry> = rows.iter().zip(1..).map(entry).filter(|entry| entry.size() > 0.0).collect();
+    let entries: Vec<Entry> = rows
+        .iter()
+        .zip(1..)
+        .map(entry)
+        .filter(|entry| !entry.is_nil() || entry.is_among(&suspects.named))
+        .collect();
     let scales = Scales::new(&entries, &vec![quantity; rows[0].len()]);
     find(entries, scales, suspects, false)
 }
@@ -27,6 +32,8 @@ fn each_rule_finds_its_totals() {
         ("a pivot table", "29 137, 16 76, 13 61, 23 127, 14 78, 9 49, 52 264", "sure 1 4 7"),
         ("a group of one", "1630 7661, 1333 6150, 2963 13811, 7 9, 7 9", "sure 3 5"),
         ("labels before sums", "19, 18, 37*, 55, 55*, 37, 37*, 129*", "sure 3 5 7 8"),
+        ("small subtotals", "1, 2, 3*, 0, 0*, 1, 1*, 4*", "sure 3 5 7 8"),
+        ("zeros and ones", "0, 1, 1*", ""),
         ("a rollup", "135 425_, 73 210, 62 215, 31 100, 42 110, 25 90, 37 125", "tangled 1"),
         ("rounded", "110.13, 120.27, 131.44, 117.52, 115.01, 594.38", "sure 6"),
         ("signed", "-10.137, 20.272, 31.449, -17.523, 24.061", "sure 5"),
