@@ -34,7 +34,7 @@ mod univariate;
 #[cfg(feature = "statrs")]
 pub use adapter::{from_statrs, from_statrs_count};
 pub use compose::{
-    Affine, Atoms, LogDensity, Mixture, Operation, Transformed, Truncated, combine, probability_where,
+    Affine, Atoms, Grid, LogDensity, Mixture, Operation, Transformed, Truncated, combine, probability_where,
     transform,
 };
 pub use enclosure::Enclosure;

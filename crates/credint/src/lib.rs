@@ -48,7 +48,7 @@ pub use report::{Report, Row};
 pub use run::{Rest, run, start};
 pub use simulation::Simulation;
 pub use source::beliefs::Beliefs;
-pub use source::draws::{Burnin, Draws, Output, Run};
+pub use source::draws::{Burnin, Draws, Output, Rows, Run, Weighting};
 pub use source::formulas::Formulas;
 pub use source::opened::Source;
 pub use source::regress::Regress;

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use unicode_normalization::UnicodeNormalization;
 
+use crate::refuse;
 use crate::text::excerpt;
 
 /// The most names that a message lists.
@@ -77,6 +78,19 @@ pub fn find<'a>(
     match only(&|name| name == wanted) {
         Err(Miss::Unknown) => only(&|name| is_same_name(name, wanted)),
         exact => exact,
+    }
+}
+
+/// The meaning of one of some words, in any letter case.
+pub fn one_of<T: Copy>(text: &str, words: &[(&str, T)]) -> crate::Result<T> {
+    match words.iter().find(|(word, _)| word.eq_ignore_ascii_case(text)) {
+        Some(&(_, meaning)) => Ok(meaning),
+        None => refuse!(
+            UnknownName,
+            "unknown `{}`; {}",
+            excerpt(text),
+            choices(words.iter().map(|(word, _)| *word))
+        ),
     }
 }
 

@@ -56,9 +56,13 @@ pub const TRUTH: Setting = Setting::new("truth");
 pub const VARS: Setting = Setting::new("vars");
 /// The draws to drop from each chain.
 pub const BURNIN: Setting = Setting::new("burnin");
-/// The column of weights.
+/// The draws' weights.
 pub const WEIGHTS: Setting = Setting::new("weights");
-/// The column of log weights.
+/// The logs of those.
 pub const LOG_WEIGHTS: Setting = Setting::new("log_weights");
+/// What the rows of a run are.
+pub const ROWS: Setting = Setting::new("rows");
+/// The walkers that the rows take turns among.
+pub const WALKERS: Setting = Setting::new("walkers");
 /// The variables that are angles.
 pub const CIRCULAR: Setting = Setting::new("circular");

@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use credint_core::plumbing::Brief;
 
 use crate::message::Message;
-use crate::setting::{BASELINE, CIRCULAR, COMPARE, PRIOR};
+use crate::setting::{BASELINE, CIRCULAR, COMPARE, LOG_WEIGHTS, PRIOR, WEIGHTS};
 use crate::text::{counted, excerpt};
 
 /// Above this R-hat, chains have not mixed (Vehtari and others, 2021).
@@ -69,8 +69,17 @@ pub enum Warning {
     OtherBaseline(Worst),
     /// These rows of a stream are simulated, though none of its first rows was.
     SimulatedLate(Worst),
-    /// These variables have a draw that is NaN or infinite.
+    /// These variables have a draw that is NaN, or many that are infinite.
     NotFinite(Worst),
+    /// These variables have a few infinite draws.
+    InfiniteDraws(Worst),
+    /// A column is named like weights, and is not used as such.
+    UnusedWeights {
+        /// Its name.
+        name: String,
+        /// It is named like their logs.
+        are_logs: bool,
+    },
     /// These variables have a high R-hat.
     Unmixed(Worst),
     /// These variables have a small effective sample size.
@@ -143,6 +152,16 @@ impl Warning {
             Self::NotFinite(names) => {
                 format!("NaN or infinity among the draws of {names}: there is no summary of those")
             }
+            Self::InfiniteDraws(names) => {
+                format!(
+                    "a few draws of {names} are infinite: the mean and sd are lost, but the median and intervals stand"
+                )
+            }
+            Self::UnusedWeights { name, are_logs } => format!(
+                "`{}` is taken for a variable; if it holds the draws' weights, give it to {}",
+                excerpt(name),
+                if *are_logs { LOG_WEIGHTS } else { WEIGHTS }
+            ),
             Self::Unmixed(names) => {
                 format!(
                     "R-hat is above {MOST_RHAT} for {names}: the chains have not mixed, so run them longer"

@@ -1,6 +1,7 @@
 //! Sorted draws cut into blocks of about equal weight, so that each mode is seen at its own scale.
 
-use super::sorted::Sorted;
+use super::chains::Chains;
+use super::sorted::{Sorted, are_as_one};
 
 /// How finely a shape can be made out.
 #[derive(Debug, Clone, Copy)]
@@ -30,6 +31,8 @@ pub(super) struct Edge {
     pub x: f64,
     /// The effective number of draws before it.
     pub count: f64,
+    /// The variance of that number. It is the number itself unless some draws count for more than others.
+    pub variance: f64,
 }
 
 /// The edges of the blocks, ascending. Whole numbers each fill one step, and a gap between them is an empty block.
@@ -37,14 +40,18 @@ pub(super) fn edges(sorted: &Sorted, Resolution { ess, blocks }: Resolution) -> 
     let values = sorted.values();
     let total = sorted.total();
     let step = sorted.lattice_step();
-    let edge = |position: usize, x: f64| Edge { position, x, count: sorted.before(position) * ess / total };
+    let edge = |position: usize, x: f64| {
+        let count = sorted.before(position) * ess / total;
+        Edge { position, x, count, variance: count }
+    };
+    let are_tied = |a: f64, b: f64| a == b || (step.is_none() && are_as_one(a, b));
     // An end value stands for a cell as wide as the gap to its neighbour.
     let (least, most) = (values[0], values[values.len() - 1]);
-    let first_gap = values.get(values.partition_point(|&x| x <= least)).map_or(0.0, |x| x - least);
+    let first_gap = values.get(values.partition_point(|&x| are_tied(least, x))).map_or(0.0, |x| x - least);
     let last_gap =
-        values.get(values.partition_point(|&x| x < most).wrapping_sub(1)).map_or(0.0, |x| most - x);
+        values.get(values.partition_point(|&x| !are_tied(most, x)).wrapping_sub(1)).map_or(0.0, |x| most - x);
     let mut edges = vec![edge(0, least - step.unwrap_or(first_gap) / 2.0)];
-    for cut in cuts(sorted, blocks) {
+    for cut in cuts(sorted, blocks, are_tied) {
         let (before, after) = (values[cut - 1], values[cut]);
         match step {
             Some(step) if after - before > step => {
@@ -57,8 +64,19 @@ pub(super) fn edges(sorted: &Sorted, Resolution { ess, blocks }: Resolution) -> 
     edges
 }
 
+/// Shares the variance among the blocks by their squared weights, so that one heavy draw is no peak.
+pub(super) fn allow_for_uneven_draws(edges: &mut [Edge], sorted: &Sorted, chains: &Chains) {
+    let weights = chains.weights_of_first_copies();
+    let squares = |order: &[u32]| order.iter().map(|&index| weights[index as usize].powi(2)).sum::<f64>();
+    let scale = edges[edges.len() - 1].count / squares(sorted.order());
+    for i in 1..edges.len() {
+        let block = &sorted.order()[edges[i - 1].position..edges[i].position];
+        edges[i].variance = edges[i - 1].variance + scale * squares(block);
+    }
+}
+
 /// The positions at which blocks start, after the first. They fall between distinct values, so rounding makes no spikes.
-fn cuts(sorted: &Sorted, blocks: usize) -> Vec<usize> {
+fn cuts(sorted: &Sorted, blocks: usize, are_tied: impl Fn(f64, f64) -> bool) -> Vec<usize> {
     /// The width of a block of fewer draws than this is mostly chance.
     const LEAST_DRAWS: usize = 4;
     let values = sorted.values();
@@ -68,12 +86,12 @@ fn cuts(sorted: &Sorted, blocks: usize) -> Vec<usize> {
     for block in 1..blocks {
         let position = sorted.position_at(total * block as f64 / blocks as f64);
         let value = values[position];
-        let is_untied =
-            position > 0 && values[position - 1] != value && values.get(position + 1) != Some(&value);
-        if is_untied {
-            cuts.push(position);
+        let ties_with = |other: usize| values.get(other).is_some_and(|&x| are_tied(value, x));
+        if ties_with(position.wrapping_sub(1)) || ties_with(position + 1) {
+            cuts.push(values.partition_point(|&x| x < value && !are_tied(value, x)));
+            cuts.push(values.partition_point(|&x| x < value || are_tied(value, x)));
         } else {
-            cuts.extend([values.partition_point(|&x| x < value), values.partition_point(|&x| x <= value)]);
+            cuts.push(position);
         }
     }
     cuts.retain(|&cut| 0 < cut && cut < values.len());

@@ -6,6 +6,18 @@ use std::sync::OnceLock;
 use crate::numeric::special::normal_quantile;
 use crate::{Error, Result, check};
 
+/// Errors with no formula come from the spread over so many blocks of the draws. It is a power of two, as Walsh
+/// functions need. More blocks would be too short to keep the autocorrelation.
+pub(super) const BLOCKS: usize = 16;
+/// A draw's block is found by a multiplication in fixed point, with this many binary places.
+const PLACES: u32 = 40;
+
+/// The balanced halves of the blocks, each with 1 for those that it takes.
+pub(super) fn halves() -> impl Iterator<Item = [f64; BLOCKS]> {
+    // Walsh functions: each takes half of the blocks, and any two share a quarter.
+    (1..BLOCKS).map(|half| std::array::from_fn(|block| f64::from((block & half).count_ones() % 2)))
+}
+
 /// The lengths of a run's chains, and its weights if it has any.
 ///
 /// ```
@@ -21,6 +33,10 @@ pub struct Chains {
     starts: Vec<usize>,
     weights: Option<Vec<f64>>,
     is_markov: bool,
+    /// For each draw, the first one that it is a copy of.
+    first_copies: Option<Vec<u32>>,
+    blocks_a_draw: u64,
+    efficiency: OnceLock<f64>,
     normal_scores: OnceLock<Vec<f64>>,
 }
 
@@ -43,7 +59,16 @@ impl Chains {
             starts.push(next);
             next += length;
         }
-        Ok(Self { lengths, starts, weights: None, is_markov: true, normal_scores: OnceLock::new() })
+        Ok(Self {
+            lengths,
+            starts,
+            weights: None,
+            is_markov: true,
+            first_copies: None,
+            blocks_a_draw: ((BLOCKS as u64) << PLACES) / total as u64,
+            efficiency: OnceLock::new(),
+            normal_scores: OnceLock::new(),
+        })
     }
 
     /// `count` independent draws, as from a simulation or a variational fit. They have no R-hat.
@@ -53,6 +78,22 @@ impl Chains {
     /// [`Error::Mismatch`] for no draws, or more than 4 billion.
     pub fn independent(count: usize) -> Result<Self> {
         Ok(Self { is_markov: false, ..Self::new(vec![count])? })
+    }
+
+    /// Independent draws that were then resampled, so that some are copies of others and add no information.
+    ///
+    /// `first_copies` gives for each draw the position of the first one that it is a copy of, as
+    /// [`order::repeats`](super::order::repeats) does.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Self::independent`], and [`Error::Mismatch`] if a first copy comes after its draw.
+    pub fn resampled(first_copies: Vec<u32>) -> Result<Self> {
+        if first_copies.iter().enumerate().any(|(draw, &first)| first as usize > draw) {
+            return Err(Error::Mismatch("a draw's first copy cannot come after it".into()));
+        }
+        let independent = Self::independent(first_copies.len())?;
+        Ok(Self { first_copies: Some(first_copies), ..independent })
     }
 
     /// Attaches one weight for each draw.
@@ -77,7 +118,7 @@ impl Chains {
         for weight in &mut weights {
             *weight /= largest;
         }
-        Ok(Self { weights: Some(weights), ..self })
+        Ok(Self { weights: Some(weights), efficiency: OnceLock::new(), ..self })
     }
 
     /// Attaches one weight for each draw, given by its log.
@@ -110,6 +151,57 @@ impl Chains {
     pub fn weights_ess(&self) -> Option<f64> {
         let weights = self.weights()?;
         Some(weights.iter().sum::<f64>().powi(2) / weights.iter().map(|w| w * w).sum::<f64>())
+    }
+
+    /// The number of equal, separate draws that these are worth, before any autocorrelation.
+    pub fn effective_count(&self) -> f64 {
+        self.efficiency() * self.total() as f64
+    }
+
+    /// Whether some draws count for more than others, by their weights or their copies.
+    pub(super) fn is_uneven(&self) -> bool {
+        self.weights.is_some() || self.first_copies.is_some()
+    }
+
+    /// The share of the effective sample size that the weights and the copies leave.
+    pub(super) fn efficiency(&self) -> f64 {
+        if !self.is_uneven() {
+            return 1.0;
+        }
+        *self.efficiency.get_or_init(|| {
+            let weights = self.weights_of_first_copies();
+            weights.iter().sum::<f64>().powi(2)
+                / weights.iter().map(|w| w * w).sum::<f64>()
+                / self.total() as f64
+        })
+    }
+
+    /// Moves each copy's term to its first copy.
+    pub(super) fn merge_copies(&self, terms: &mut [f64]) {
+        for (draw, &first) in self.first_copies.iter().flatten().enumerate() {
+            terms[first as usize] += std::mem::take(&mut terms[draw]);
+        }
+    }
+
+    /// The weight of each draw with all its copies, and zero for a later copy.
+    pub(super) fn weights_of_first_copies(&self) -> Vec<f64> {
+        let mut weights = self.weights.clone().unwrap_or_else(|| vec![1.0; self.total()]);
+        self.merge_copies(&mut weights);
+        weights
+    }
+
+    /// A chain's blocks are consecutive. Independent draws may be sorted, so theirs are scattered, with copies together.
+    #[inline]
+    pub(super) fn block_of(&self, index: u32) -> usize {
+        /// The odd multipliers of SplitMix64.
+        const MIXERS: [u64; 2] = [0xbf58_476d_1ce4_e5b9, 0x94d0_49bb_1331_11eb];
+        if self.is_markov {
+            return ((u64::from(index) * self.blocks_a_draw) >> PLACES) as usize % BLOCKS;
+        }
+        let draw = self.first_copies.as_ref().map_or(index, |first| first[index as usize]);
+        let mixed =
+            MIXERS.iter().fold(u64::from(draw), |bits, &mixer| (bits ^ bits >> 30).wrapping_mul(mixer));
+        (mixed >> (u64::BITS - BLOCKS.ilog2())) as usize
     }
 
     /// The weighted mean of one value for each draw, such as whether an event holds, and its Monte Carlo error.

@@ -8,8 +8,8 @@ use crate::{Beta, Univariate};
 
 /// Convergence diagnostics of one variable. None stands for what does not exist, such as the R-hat of a constant.
 ///
-/// With weights, the effective sample sizes shrink by the weights' own efficiency. R-hat describes the chains
-/// as they were run.
+/// The effective sample sizes and the errors allow for weights and for copies. R-hat describes the chains as they
+/// were run.
 #[derive(Debug, Clone, Copy, PartialEq, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Diagnostics {
@@ -31,7 +31,7 @@ pub struct Diagnostics {
 pub struct IntervalErrors {
     /// The errors of the equal-tailed interval's lower and upper end.
     pub equal_tailed: [Option<f64>; 2],
-    /// The errors of each HPD piece's ends, from balanced half-samples of consecutive blocks. Empty for angles.
+    /// The errors of each HPD piece's ends, from balanced half-samples. Empty for angles.
     pub hpd: Vec<[Option<f64>; 2]>,
 }
 
@@ -46,7 +46,7 @@ pub(super) struct Mixing {
 impl Mixing {
     pub fn measure(values: &[f64], sorted: &Sorted, chains: &Chains, mean: f64, sd: Option<f64>) -> Self {
         let count = values.len() as f64;
-        let efficiency = efficiency(chains);
+        let efficiency = chains.efficiency();
         let mut diagnostics =
             Diagnostics { mcse_median: quantile_error(sorted, chains, 0.5), ..Diagnostics::default() };
         let mut local_ess = count;
@@ -65,11 +65,6 @@ impl Mixing {
         }
         Self { diagnostics, local_ess: local_ess * efficiency }
     }
-}
-
-/// The share of the effective sample size that the weights leave.
-fn efficiency(chains: &Chains) -> f64 {
-    chains.weights_ess().map_or(1.0, |ess| ess / chains.total() as f64)
 }
 
 /// A sampler that rejects repeats its draws, which piles them up however fast it mixes. This is what that alone leaves.
@@ -165,6 +160,7 @@ pub(super) fn mean_error(values: &[f64], chains: &Chains, mean: f64) -> Option<f
             *term *= weight * scale;
         }
     }
+    chains.merge_copies(&mut series);
     let variance = lanes(&series, &series, |a, b| a * b) / (count - 1.0);
     let ess =
         if chains.is_markov() { Split::new(&mut series, &chains.halves()).ess().overall? } else { count };
@@ -178,14 +174,19 @@ fn quantile_ess(sorted: &Sorted, chains: &Chains, p: f64) -> Option<f64> {
     if above.is_empty() {
         return None;
     }
+    if chains.is_uneven() {
+        // Heavy draws may lie on either side, so the error of this very share is found.
+        let mut is_below = vec![0.0; chains.total()];
+        below.iter().for_each(|&index| is_below[index as usize] = 1.0);
+        let share = sorted.before(below.len()) / sorted.total();
+        let ess = share * (1.0 - share) / mean_error(&is_below, chains, share)?.powi(2);
+        return ess.is_finite().then_some(ess);
+    } else if !chains.is_markov() {
+        return Some(chains.total() as f64);
+    }
     // An indicator and its complement have the same autocorrelation, so mark the fewer draws.
-    let fewer = if below.len() < above.len() || sorted.is_weighted() { below } else { above };
-    let ess = if chains.is_markov() {
-        indicator_ess(fewer, chains.total(), &chains.halves())?
-    } else {
-        chains.total() as f64
-    };
-    Some(ess * efficiency(chains))
+    let fewer = if below.len() < above.len() { below } else { above };
+    indicator_ess(fewer, chains.total(), &chains.halves())
 }
 
 /// Half the distance between the order statistics one standard error to each side.

@@ -2,19 +2,18 @@
 
 use std::ops::Range;
 
+use super::chains::{BLOCKS, Chains, halves};
 use super::sorted::Sorted;
 use crate::Region;
 
-/// A power of two, as Walsh functions need. More blocks would be too short to keep the autocorrelation.
-const BLOCKS: usize = 16;
 /// With fewer than four draws to a block, the halves say nothing.
 const LEAST_DRAWS: usize = 4 * BLOCKS;
 
-/// The Monte Carlo error of each piece's ends: their spread over 15 balanced halves of 16 consecutive blocks.
+/// The Monte Carlo error of each piece's ends: their spread over 15 balanced halves of 16 blocks.
 ///
 /// Blocks keep the autocorrelation, and halves, unlike a formula in the density, also follow the slow
 /// cube-root convergence of a narrowest window.
-pub(super) fn end_errors(sorted: &Sorted, region: &Region) -> Vec<[Option<f64>; 2]> {
+pub(super) fn end_errors(sorted: &Sorted, chains: &Chains, region: &Region) -> Vec<[Option<f64>; 2]> {
     let windows: Vec<Range<usize>> =
         region.pieces().iter().map(|piece| sorted.indices_of(piece.interval)).collect();
     let errors = |(i, window): (usize, &Range<usize>)| {
@@ -23,7 +22,7 @@ pub(super) fn end_errors(sorted: &Sorted, region: &Region) -> Vec<[Option<f64>; 
         if sorted.len() < LEAST_DRAWS {
             [None; 2]
         } else {
-            half_sample_spread(sorted, start..end, window.clone())
+            half_sample_spread(sorted, chains, start..end, window.clone())
         }
     };
     windows.iter().enumerate().map(errors).collect()
@@ -99,21 +98,12 @@ struct Segment {
 
 impl Segment {
     /// Keeps `reach` draws at each end.
-    fn new(sorted: &Sorted, positions: Range<usize>, reach: usize) -> Self {
-        /// A draw's block is found by a multiplication in fixed point, with this many binary places.
-        const PLACES: u32 = 40;
-        let (values, order) = (sorted.values(), sorted.order());
-        let is_whole = positions.len() == sorted.len() && !sorted.is_weighted();
-        let run_length = if is_whole {
-            order.len() as u64
-        } else {
-            u64::from(order.iter().copied().max().unwrap_or(0)) + 1
-        };
-        let blocks_an_index = ((BLOCKS as u64) << PLACES) / run_length;
+    fn new(sorted: &Sorted, chains: &Chains, positions: Range<usize>, reach: usize) -> Self {
+        let is_whole = positions.len() == sorted.len() && !sorted.is_weighted() && chains.is_markov();
         let draw = |i: usize| Draw {
-            value: values[i],
+            value: sorted.values()[i],
             weight: sorted.weight_of(i..i + 1),
-            block: ((u64::from(order[i]) * blocks_an_index) >> PLACES) as u8,
+            block: chains.block_of(sorted.order()[i]) as u8,
         };
         let mut block_weights = [0.0; BLOCKS];
         if is_whole {
@@ -132,17 +122,20 @@ impl Segment {
 }
 
 /// The spread of each end of `window` over the halves, among the draws at these `positions`.
-fn half_sample_spread(sorted: &Sorted, positions: Range<usize>, window: Range<usize>) -> [Option<f64>; 2] {
+fn half_sample_spread(
+    sorted: &Sorted,
+    chains: &Chains,
+    positions: Range<usize>,
+    window: Range<usize>,
+) -> [Option<f64>; 2] {
     let outside_share = 1.0 - sorted.weight_of(window.clone()) / sorted.weight_of(positions.clone());
     // A half leaves out about half as many draws as the window does, so four times as many hold its ends with room.
     let reach =
         if sorted.is_weighted() { positions.len() } else { 4 * (positions.len() - window.len()) + 32 };
-    let segment = Segment::new(sorted, positions, reach);
+    let segment = Segment::new(sorted, chains, positions, reach);
     let (mut lowers, mut uppers) = (Vec::new(), Vec::new());
     let mut ends = Vec::new();
-    for half in 1..BLOCKS {
-        // Walsh functions: each takes half of the blocks, and any two share a quarter.
-        let taken: [f64; BLOCKS] = std::array::from_fn(|block| f64::from((block & half).count_ones() % 2));
+    for taken in halves() {
         let weight: f64 = taken.iter().zip(segment.block_weights).map(|(taken, weight)| taken * weight).sum();
         let outside = outside_share * weight;
         candidates(&segment.lowest, &taken, outside, &mut lowers);
@@ -153,7 +146,9 @@ fn half_sample_spread(sorted: &Sorted, positions: Range<usize>, window: Range<us
 }
 
 fn sd_of_side(ends: &[[f64; 2]], side: usize) -> Option<f64> {
-    let mean = ends.iter().map(|end| end[side]).sum::<f64>() / ends.len() as f64;
-    let squares: f64 = ends.iter().map(|end| (end[side] - mean).powi(2)).sum();
+    // Measured from the first, ends that never vary have an sd of exactly zero.
+    let offset = |end: &[f64; 2]| end[side] - ends[0][side];
+    let mean = ends.iter().map(offset).sum::<f64>() / ends.len() as f64;
+    let squares: f64 = ends.iter().map(|end| (offset(end) - mean).powi(2)).sum();
     (ends.len() > 1).then(|| (squares / (ends.len() - 1) as f64).sqrt())
 }

@@ -164,7 +164,7 @@ struct Bits {
 
 /// The 64 bits that start `shift` bits into a pair of words.
 #[inline]
-fn straddle(pair: &[u64], shift: usize) -> u64 {
+pub(super) fn straddle(pair: &[u64], shift: usize) -> u64 {
     (pair[0] >> shift) | (pair[1] << 1 << (63 - shift))
 }
 

@@ -4,11 +4,15 @@ mod blocks;
 mod chains;
 mod circle;
 mod diagnostics;
+mod distribution;
 mod end_errors;
 mod ess;
 mod fft;
+mod infinite;
+mod kernel;
 mod lanes;
 mod modes;
+pub mod order;
 mod ragged;
 mod region;
 mod share;
@@ -23,15 +27,12 @@ pub use chains::Chains;
 use circle::Circle;
 pub use circle::shorter_way;
 pub use diagnostics::{Diagnostics, IntervalErrors};
+use infinite::Finite;
 pub(crate) use ragged::Ragged;
 pub use share::{Bound, Probability};
 use sorted::Sorted;
 
-use crate::univariate::in_doubles;
-use crate::{
-    Error, Joined, Kind, Mass, Modes, Piece, Position, Region, Result, Structure, Support, Tails, Univariate,
-    check, moments,
-};
+use crate::{Error, Joined, Mass, Piece, Region, Result, Support, Univariate, check, moments};
 
 /// How the HPD of draws is found.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
@@ -64,6 +65,8 @@ pub struct Draws {
     chains: Arc<Chains>,
     rule: HpdRule,
     circle: Option<Circle>,
+    /// Set if some draws are infinite.
+    finite: Option<Finite>,
     mean: f64,
     sd: Option<f64>,
     mixing: diagnostics::Mixing,
@@ -73,6 +76,7 @@ pub struct Draws {
     origin: Option<Joined>,
     /// The dips that the rule accepts, which the mode and every region share.
     valleys: OnceLock<Vec<valleys::Valley>>,
+    peaks: OnceLock<Vec<modes::Peak>>,
 }
 
 impl Draws {
@@ -140,13 +144,42 @@ impl Draws {
             chains,
             rule: HpdRule::Auto,
             circle: None,
+            finite: None,
             mean,
             sd,
             mixing,
             coarse: None,
             origin: None,
             valleys: OnceLock::new(),
+            peaks: OnceLock::new(),
         })
+    }
+
+    /// As [`Self::new`], but up to a tenth of the draws may be infinite. The mean and the sd then are too, or do not
+    /// exist. The median and the intervals stand, with an infinite end if they reach those draws.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Self::new`], except for those draws.
+    pub fn allowing_infinite(values: &[f64], chains: Arc<Chains>) -> Result<Self> {
+        if !values.iter().any(|value| value.is_infinite()) {
+            return Self::new(values, chains);
+        }
+        let (finite, with_stand_ins) = Finite::with_stand_ins(values)?;
+        let mut draws = Self { finite: Some(finite), ..Self::new(&with_stand_ins, chains)? };
+        // Those with no weight change nothing.
+        let Support { lower, upper, .. } = draws.support();
+        if !(lower + upper).is_finite() {
+            draws.mean = lower + upper;
+            draws.sd = None;
+            draws.mixing.diagnostics.mcse_mean = None;
+        }
+        Ok(draws)
+    }
+
+    /// A stored value as it was given.
+    fn restore(&self, x: f64) -> f64 {
+        self.finite.map_or(x, |finite| finite.restore(x))
     }
 
     /// Angles in radians. The circle is cut where the draws are sparsest, and the mean and sd are the circular ones.
@@ -182,14 +215,19 @@ impl Draws {
 
     /// Changes how the HPD is found.
     pub fn with_rule(self, rule: HpdRule) -> Self {
-        Self { rule, valleys: OnceLock::new(), ..self }
+        Self { rule, valleys: OnceLock::new(), peaks: OnceLock::new(), ..self }
     }
 
     /// Says that the draws are a function of several counts.
     ///
     /// If it has many values, unevenly spaced, they bunch by chance ties. The HPD and mode then follow its broad shape.
     pub fn of_several_counts(self) -> Self {
-        Self { coarse: ragged::resolution(&self.sorted), valleys: OnceLock::new(), ..self }
+        Self {
+            coarse: ragged::resolution(&self.sorted),
+            valleys: OnceLock::new(),
+            peaks: OnceLock::new(),
+            ..self
+        }
     }
 
     /// Says what the draws simulate. A moment or an expected loss that it lacks is then not taken from them.
@@ -209,13 +247,23 @@ impl Draws {
 
     /// The Monte Carlo errors of both intervals' ends. `hpd` is this variable's region at `mass`.
     pub fn interval_errors(&self, mass: Mass, hpd: &Region) -> IntervalErrors {
-        let equal_tailed = [mass.tail(), 1.0 - mass.tail()]
-            .map(|p| diagnostics::quantile_error(&self.sorted, &self.chains, p));
-        let hpd = match self.circle {
-            None => end_errors::end_errors(&self.sorted, hpd),
+        let of_quantile = |p| diagnostics::quantile_error(&self.sorted, &self.chains, p);
+        let mut equal_tailed = [mass.tail(), 1.0 - mass.tail()].map(of_quantile);
+        let mut hpd = match self.circle {
+            None => end_errors::end_errors(&self.sorted, &self.chains, hpd),
             Some(_) => Vec::new(),
         };
+        // An error that reaches a stand-in would depend on where that was put.
+        let errors = equal_tailed.iter_mut().chain(hpd.iter_mut().flatten());
+        errors.for_each(|error| {
+            *error = error.filter(|&error| self.finite.is_none_or(|finite| finite.spans(error)))
+        });
         IntervalErrors { equal_tailed, hpd }
+    }
+
+    /// The Monte Carlo error of the highest mode. None where that is the commonest of a few values.
+    pub fn mode_error(&self) -> Option<f64> {
+        modes::error(self.peaks(), &self.sorted, &self.chains)
     }
 
     /// Whether some chain never visits a large piece of `region`, so that its pieces may be stuck chains, not modes.
@@ -245,8 +293,21 @@ impl Draws {
             let fine = Resolution::of_draws(self.mixing.local_ess);
             let resolution =
                 self.coarse.map_or(fine, |coarse| Resolution { ess: coarse.ess.min(fine.ess), ..coarse });
-            valleys::find(&self.sorted, resolution, evidence)
+            let mut edges = blocks::edges(&self.sorted, resolution);
+            if self.chains.is_uneven() {
+                blocks::allow_for_uneven_draws(&mut edges, &self.sorted, &self.chains);
+            }
+            let mut valleys = valleys::find(&self.sorted, &edges, evidence);
+            // The stand-ins for infinite draws are no mode.
+            let is_finite = |position: usize| self.restore(self.sorted.values()[position]).is_finite();
+            valleys.retain(|valley| is_finite(valley.cut.saturating_sub(1)) && is_finite(valley.cut));
+            valleys
         })
+    }
+
+    fn peaks(&self) -> &[modes::Peak] {
+        let most_draws = self.coarse.map_or(self.chains.effective_count(), |coarse| coarse.ess);
+        self.peaks.get_or_init(|| modes::peaks(&self.sorted, self.valleys(), most_draws))
     }
 
     /// For angles, the same angle in the draws' own range. Otherwise the number itself.
@@ -284,95 +345,5 @@ impl fmt::Debug for Draws {
             .field("rule", &self.rule)
             .field("diagnostics", &self.diagnostics())
             .finish_non_exhaustive()
-    }
-}
-
-impl Univariate for Draws {
-    in_doubles!();
-
-    fn support(&self) -> Support {
-        let values = self.sorted.values();
-        Support { lower: values[0], upper: values[values.len() - 1], kind: Kind::Empirical }
-    }
-
-    fn ln_density_at(&self, x: Position) -> f64 {
-        let (before, after) = (self.tails(x.just_below()), self.tails(x));
-        before.until(after).ln()
-    }
-
-    fn tails(&self, x: Position) -> Tails {
-        let total = self.sorted.total();
-        let below = match self.circle {
-            None => {
-                self.sorted.before(self.sorted.values().partition_point(|&value| Position::from(value) <= x))
-            }
-            Some(circle) => self
-                .sorted
-                .weighted()
-                .filter(|&(value, _)| Position::from(circle.wrap(value)) <= x)
-                .map(|(_, weight)| weight)
-                .sum(),
-        };
-        Tails { below: below / total, above: (total - below).max(0.0) / total }
-    }
-
-    fn quantile(&self, p: f64) -> Result<f64> {
-        Ok(self.sorted.quantile(check::probability("a quantile's probability", p)?))
-    }
-
-    fn upper_quantile(&self, p: f64) -> Result<f64> {
-        self.quantile(1.0 - p)
-    }
-
-    fn hpd(&self, mass: Mass) -> Result<Region> {
-        let valleys = if self.rule == HpdRule::Interval { &[] } else { self.valleys() };
-        let pieces = region::pieces(&self.sorted, valleys, mass.get());
-        let pieces: Vec<_> = match self.circle {
-            None => pieces,
-            Some(circle) => pieces.into_iter().flat_map(|piece| circle.split(piece, &self.sorted)).collect(),
-        };
-        region::of_pieces(pieces)
-    }
-
-    fn modes(&self) -> Result<Modes> {
-        let most_draws = self.coarse.map_or(f64::INFINITY, |coarse| coarse.ess);
-        Ok(modes::find(&self.sorted, self.valleys(), most_draws, |x| self.wrap(x)))
-    }
-
-    fn mean(&self) -> Result<Option<f64>> {
-        let mean = self.divergent(1.0)?.unwrap_or(self.circle.map_or(self.mean, |circle| circle.mean));
-        Ok(Some(mean).filter(|mean| !mean.is_nan()))
-    }
-
-    fn sd(&self) -> Result<Option<f64>> {
-        Ok(match self.divergent(2.0)? {
-            Some(infinite) => self.mean()?.filter(|mean| mean.is_finite()).map(|_| infinite),
-            None => self.circle.map_or(self.sd, |circle| Some(circle.sd)),
-        })
-    }
-
-    fn structure(&self) -> Structure<'_> {
-        self.origin.as_ref().map_or(Structure::Whole, Structure::Joined)
-    }
-
-    fn expect(&self, f: &dyn Fn(Position) -> f64, _: &[f64]) -> Result<f64> {
-        // The draws of a count repeat a few values many times.
-        let (mut last_value, mut last_result) = (f64::NAN, f64::NAN);
-        let mut sum = 0.0;
-        for (value, weight) in self.sorted.weighted() {
-            if value != last_value {
-                last_value = value;
-                last_result = f(self.wrap(value).into());
-            }
-            sum += weight * last_result;
-        }
-        Ok(sum / self.sorted.total())
-    }
-
-    /// Every distinct value.
-    fn landmarks(&self) -> Vec<f64> {
-        let mut values = self.sorted.values().to_vec();
-        values.dedup();
-        values
     }
 }

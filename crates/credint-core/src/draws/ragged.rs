@@ -3,7 +3,7 @@
 //! Close up it is a comb, since some values are reached in many ways and their neighbours in one. Only a dip that is
 //! much wider than the comb's teeth separates two modes.
 
-use super::blocks::Resolution;
+use super::blocks::{Resolution, edges};
 use super::sorted::Sorted;
 use super::valleys::{self, Valley};
 use super::{modes, region};
@@ -52,7 +52,7 @@ impl Ragged {
     pub fn of(values: &[f64], weights: &[f64]) -> Option<Self> {
         let sorted = Sorted::new(values, Some(weights));
         let resolution = resolution(&sorted)?;
-        let valleys = valleys::find(&sorted, resolution, valleys::STRONG);
+        let valleys = valleys::find(&sorted, &edges(&sorted, resolution), valleys::STRONG);
         Some(Self { sorted, resolution, valleys })
     }
 
@@ -61,6 +61,6 @@ impl Ragged {
     }
 
     pub fn modes(&self) -> Modes {
-        modes::find(&self.sorted, &self.valleys, self.resolution.ess, |x| x)
+        modes::of(&modes::peaks(&self.sorted, &self.valleys, self.resolution.ess), |x| x)
     }
 }

@@ -65,7 +65,7 @@ impl Chains {
         let (mean, error) = self.average(variable);
         let squares: Vec<f64> = variable.iter().map(|x| (x - mean).powi(2)).collect();
         let (variance, _) = self.average(&squares);
-        let most = self.weights_ess().unwrap_or(self.total() as f64);
+        let most = self.effective_count();
         error.map_or(most, |error| (variance / (error * error)).min(most))
     }
 }

@@ -5,6 +5,13 @@ use std::ops::Range;
 use super::lanes::lanes;
 use crate::{Interval, check};
 
+/// Whether two values differ by no more than the rounding of a few operations, as 0.1 + 0.2 and 0.3 do.
+#[inline]
+pub(super) fn are_as_one(a: f64, b: f64) -> bool {
+    const ROUNDING: f64 = 64.0 * f64::EPSILON;
+    (a - b).abs() <= ROUNDING * a.abs()
+}
+
 #[derive(Debug, Clone)]
 pub(super) struct Sorted {
     values: Vec<f64>,
@@ -36,18 +43,31 @@ impl Sorted {
         }
         let order: Vec<u32> = keys.iter().map(|&key| index_of(key) as u32).collect();
         let values: Vec<f64> = keys.into_iter().map(value_of).collect();
+        let weights = weights.map(|weights| order.iter().map(|&index| weights[index as usize]).collect());
+        Self::of_ascending(values, order, weights)
+    }
+
+    fn of_ascending(values: Vec<f64>, order: Vec<u32>, weights: Option<Vec<f64>>) -> Self {
         let Some(weights) = weights else {
             return Self { effective: values.len() as f64, values, order, cumulative: Vec::new() };
         };
         let mut cumulative = vec![0.0];
         let (mut total, mut squares) = (0.0f64, 0.0);
-        for &index in &order {
-            let weight = weights[index as usize];
+        for weight in weights {
             total += weight;
             squares += weight * weight;
             cumulative.push(total);
         }
         Self { values, order, cumulative, effective: total.powi(2) / squares }
+    }
+
+    /// Those of the values at these positions whose place in the chains `is_kept`. None if there are none.
+    pub fn keeping(&self, positions: Range<usize>, is_kept: impl Fn(u32) -> bool) -> Option<Self> {
+        let kept: Vec<usize> = positions.filter(|&i| is_kept(self.order[i])).collect();
+        let values = kept.iter().map(|&i| self.values[i]).collect();
+        let order = kept.iter().map(|&i| self.order[i]).collect();
+        let weights = self.is_weighted().then(|| kept.iter().map(|&i| self.weight_of(i..i + 1)).collect());
+        (!kept.is_empty()).then(|| Self::of_ascending(values, order, weights))
     }
 
     pub fn values(&self) -> &[f64] {

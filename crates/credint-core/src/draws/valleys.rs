@@ -7,7 +7,7 @@
 use std::cmp::Ordering;
 use std::ops::Range;
 
-use super::blocks::{Edge, Resolution, edges};
+use super::blocks::Edge;
 use super::sorted::Sorted;
 
 /// The evidence needed by default: 4.6 standard errors. Fewer than one run in 10,000 with one mode is then split.
@@ -28,12 +28,11 @@ pub(super) struct Valley {
 }
 
 /// The dips whose evidence reaches `enough`, ascending.
-pub(super) fn find(sorted: &Sorted, resolution: Resolution, enough: f64) -> Vec<Valley> {
-    let edges = edges(sorted, resolution);
+pub(super) fn find(sorted: &Sorted, edges: &[Edge], enough: f64) -> Vec<Valley> {
     // Pairs of stretches grow as the square of the edges, and each passes with a chance of about exp(−evidence / 2).
     let enough = enough + 4.0 * (edges.len() as f64 / USUAL_EDGES).ln().max(0.0);
     let mut valleys = Vec::new();
-    let mut pending = vec![&edges[..]];
+    let mut pending = vec![edges];
     while let Some(edges) = pending.pop() {
         let Some(dip) = clearest_dip(edges, enough) else { continue };
         // The evidence favours wide stretches, so the dip's bottom is only part of the winner.
@@ -72,16 +71,21 @@ fn valley_between(sorted: &Sorted, start: Edge, end: Edge) -> Valley {
 struct Stretch {
     /// The effective number of draws in it.
     count: f64,
+    variance: f64,
     width: f64,
 }
 
 impl Stretch {
     /// No denser than any other.
-    const EMPTY: Self = Self { count: 0.0, width: 1.0 };
+    const EMPTY: Self = Self { count: 0.0, variance: 0.0, width: 1.0 };
 
     fn of(edges: &[Edge], blocks: Range<usize>) -> Self {
         let (start, end) = (&edges[blocks.start], &edges[blocks.end]);
-        Self { count: end.count - start.count, width: end.x - start.x }
+        Self {
+            count: end.count - start.count,
+            variance: end.variance - start.variance,
+            width: end.x - start.x,
+        }
     }
 
     fn is_denser_than(self, other: Self) -> bool {
@@ -108,7 +112,8 @@ impl Stretch {
         }
         let term =
             |count: f64, expected: f64| if count > 0.0 { count * (count / expected).ln() } else { 0.0 };
-        2.0 * (term(self.count, expected_here) + term(dip.count, expected_in_dip))
+        let dispersion = ((self.variance + dip.variance) / count).max(1.0);
+        2.0 * (term(self.count, expected_here) + term(dip.count, expected_in_dip)) / dispersion
     }
 
     /// Whether an endless stretch at this rate might give `enough` evidence. No shorter or sparser one can give more.

@@ -24,7 +24,7 @@ mod remarks;
 pub mod setting;
 mod shape;
 mod text;
-#[cfg(any(feature = "parquet", feature = "xlsx"))]
+#[cfg(any(feature = "netcdf", feature = "parquet", feature = "xlsx"))]
 mod time;
 mod totals;
 #[cfg(feature = "xlsx")]

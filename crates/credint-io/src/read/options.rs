@@ -3,7 +3,7 @@
 use std::num::NonZeroU64;
 use std::str::FromStr;
 
-use credint::names::choices;
+use credint::names::one_of;
 use credint::text::excerpt;
 use credint::{Error, Result, refuse};
 
@@ -81,19 +81,6 @@ pub struct Purpose {
     pub hints: Vec<String>,
     /// Rows will be written out while it is read.
     pub streams: bool,
-}
-
-/// The meaning of one of some words, in any letter case.
-fn one_of<T: Copy>(text: &str, words: &[(&str, T)]) -> Result<T> {
-    match words.iter().find(|(word, _)| word.eq_ignore_ascii_case(text)) {
-        Some(&(_, meaning)) => Ok(meaning),
-        None => refuse!(
-            UnknownName,
-            "unknown `{}`; {}",
-            excerpt(text),
-            choices(words.iter().map(|(word, _)| *word))
-        ),
-    }
 }
 
 impl FromStr for Header {

@@ -1,4 +1,4 @@
-//! The names of the fields of [`Options`](super::Options), for messages.
+//! The names of the fields of [`Options`](super::Options) and [`SamplerFiles`](super::SamplerFiles), for messages.
 
 use credint::Setting;
 
@@ -16,3 +16,7 @@ pub const DECIMAL: Setting = Setting::new("decimal");
 pub const NA: Setting = Setting::new("na");
 /// The field `totals`.
 pub const TOTALS: Setting = Setting::new("totals");
+/// The field `chain`.
+pub const CHAIN: Setting = Setting::new("chain");
+/// The field `group`.
+pub const GROUP: Setting = Setting::new("group");

@@ -1,6 +1,5 @@
 //! Dates and times as labels, in ISO order, so that they sort and compare as text.
 
-use jiff::SignedDuration;
 use jiff::civil::{DateTime, Time};
 
 /// Midnight is the date alone.
@@ -13,7 +12,8 @@ pub(super) fn date_time(moment: DateTime) -> String {
 }
 
 /// A time of day or a duration, such as `36:05:00`.
-pub(super) fn clock(span: SignedDuration) -> String {
+#[cfg(any(feature = "parquet", feature = "xlsx"))]
+pub(super) fn clock(span: jiff::SignedDuration) -> String {
     let sign = if span.is_negative() { "-" } else { "" };
     let span = span.unsigned_abs();
     let seconds = span.as_secs();

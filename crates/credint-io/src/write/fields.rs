@@ -10,8 +10,10 @@ use credint::{Mass, Method, Report, Row};
 use super::number::{Digits, percent};
 
 pub(super) const ABSENT: &str = "-";
-/// An interval's ends get the same decimals, unless one is known this many times better.
-const FAR_BETTER_KNOWN: f64 = 8.0;
+/// A row's ends get the same decimals, unless one is known this many times better or worse than is usual for them.
+const FAR_APART: f64 = 8.0;
+/// Draws that differ by less than this share of their size differ only by rounding.
+const ROUNDING_NOISE: f64 = 1e-13;
 
 type Read<'a> = Box<dyn Fn(&Row) -> Option<String> + Sync + 'a>;
 
@@ -38,30 +40,48 @@ pub(super) struct Fields<'a> {
 /// The rounding of values on a posterior's own scale.
 fn digits(row: &Row, fixed: Option<usize>) -> Digits {
     let intervals = row.summary().into_iter().flat_map(|summary| &summary.intervals);
+    let size = row.sampling().and(row.summary()).map_or(0.0, |summary| summary.median.abs());
     Digits {
         fixed,
         width: intervals.map(|each| each.equal_tailed.width()).fold(f64::INFINITY, f64::min),
         error: row.sampling().and_then(Sampling::rounding),
+        noise: ROUNDING_NOISE * size,
         is_discrete: !row.is_continuous(),
     }
 }
 
-/// An interval's ends, each to the digits that it supports.
-fn ends(interval: Interval, digits: Digits, errors: Option<&[Option<f64>; 2]>) -> [String; 2] {
-    let [lower, upper] =
-        errors.copied().unwrap_or_default().map(|error| error.filter(|error| error.is_normal()));
-    let alike = lower.zip(upper).filter(|(a, b)| a.max(*b) < FAR_BETTER_KNOWN * a.min(*b));
-    let shared = alike.map(|(a, b)| a.min(b));
-    let digits = Digits { width: digits.width.min(interval.width()), ..digits };
+/// The middle one of the errors of a row's ends, or the lower of two.
+fn usual_error(row: &Row) -> Option<f64> {
+    let ends = row.sampling()?.errors.iter().flat_map(|each| each.hpd.iter().chain([&each.equal_tailed]));
+    let mut errors: Vec<f64> = ends.flatten().flatten().copied().filter(|error| error.is_normal()).collect();
+    errors.sort_by(f64::total_cmp);
+    errors.get(errors.len().saturating_sub(1) / 2).copied()
+}
+
+/// An interval's ends, to the digits that the row's ends support.
+fn ends(
+    row: &Row,
+    interval: Interval,
+    fixed: Option<usize>,
+    errors: Option<&[Option<f64>; 2]>,
+) -> [String; 2] {
+    let usual = usual_error(row);
+    let is_far =
+        |own: &f64| usual.is_some_and(|usual| own.is_normal() && own.max(usual) > FAR_APART * own.min(usual));
+    let mut digits = digits(row, fixed);
+    if row.sampling().is_none() || FAR_APART * interval.width() < digits.width {
+        digits.width = digits.width.min(interval.width());
+    }
+    let [lower, upper] = errors.copied().unwrap_or_default();
     [(interval.lower(), lower), (interval.upper(), upper)]
-        .map(|(end, error)| digits.with_error(shared.or(error)).of(end))
+        .map(|(end, own)| digits.with_error(own.filter(is_far).or(usual)).of(end))
 }
 
 /// The ends of each piece of the HPD at the mass numbered `index`.
 pub(super) fn hpd_ends(row: &Row, index: usize, fixed: Option<usize>) -> Vec<[String; 2]> {
     let pieces = intervals(row, index).into_iter().flat_map(|intervals| intervals.hpd.pieces());
     let errors = |piece: usize| row.sampling()?.errors[index].hpd.get(piece);
-    pieces.enumerate().map(|(i, piece)| ends(piece.interval, digits(row, fixed), errors(i))).collect()
+    pieces.enumerate().map(|(i, piece)| ends(row, piece.interval, fixed, errors(i))).collect()
 }
 
 fn bracketed([lower, upper]: &[String; 2]) -> String {
@@ -112,7 +132,7 @@ impl<'a> Fields<'a> {
             digits(row, fixed).with_error(row.sampling().and_then(|each| each.diagnostics.mcse_mean))
         };
         let of_mode = move |row: &Row| {
-            digits(row, fixed).with_error(row.sampling().and_then(Sampling::rounding_of_mode))
+            digits(row, fixed).with_error(row.sampling().and_then(|sampling| sampling.mcse_mode))
         };
         let no_moment = self.either("does not exist", ABSENT);
         let no_mode = self.either("none is highest", ABSENT);
@@ -136,7 +156,7 @@ impl<'a> Fields<'a> {
         let Self { fixed, is_list, .. } = *self;
         self.add(format!("{} equal-tailed", percent(mass)), move |row| {
             let errors = row.sampling().map(|sampling| &sampling.errors[index].equal_tailed);
-            Some(bracketed(&ends(intervals(row, index)?.equal_tailed, digits(row, fixed), errors)))
+            Some(bracketed(&ends(row, intervals(row, index)?.equal_tailed, fixed, errors)))
         });
         self.add(format!("{} HPD", percent(mass)), move |row| {
             intervals(row, index).map(|_| joined(hpd_ends(row, index, fixed).iter().map(bracketed), " ∪ "))

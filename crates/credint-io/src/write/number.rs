@@ -25,6 +25,8 @@ pub(super) struct Digits {
     pub width: f64,
     /// The Monte Carlo error, which decides the last digit where it is known.
     pub error: Option<f64>,
+    /// A width or an error below this is only rounding, and asks for no digits.
+    pub noise: f64,
     /// Whole numbers are written without decimals.
     pub is_discrete: bool,
 }
@@ -63,11 +65,12 @@ impl Digits {
 
     /// The place of the last digit that is shown, given that of the first.
     fn last_place(self, first: i32) -> i32 {
-        let supported = match self.error.filter(|error| error.is_normal()) {
+        let is_real = |size: f64| size.is_normal() && size > self.noise;
+        let supported = match self.error.filter(|&error| is_real(error)) {
             Some(error) => place(2.0 * error),
             None => first - (USUAL_DIGITS - 1),
         };
-        let needed = if self.width.is_normal() { place(self.width) - 1 } else { supported };
+        let needed = if is_real(self.width) { place(self.width) - 1 } else { supported };
         supported.min(needed).max(first - (MOST_DIGITS - 1))
     }
 

@@ -40,6 +40,11 @@ impl Levels {
         self.codes[row] as usize
     }
 
+    /// A row's label, which is empty if it is missing.
+    pub fn text(&self, row: usize) -> &str {
+        &self.texts[self.code(row)]
+    }
+
     pub(crate) fn texts(&self) -> impl Iterator<Item = &str> {
         self.texts.iter().map(String::as_str)
     }

@@ -52,7 +52,7 @@ impl Answerer {
         let sampled = self.simulation.alone(&row.posterior)?;
         let Some(draws) = sampled.distribution(&sampled.values()?) else { return Ok(()) };
         let is_simulated = row.method() == Method::Simulation;
-        let may_overflow = sampled.is_computed() || is_simulated;
+        let may_overflow = (sampled.is_computed() || is_simulated) && !has_infinite_draws(&draws);
         if may_overflow && let Err(error) = self.check_range(&draws) {
             let subject = Subject { distribution: &draws, drawn: Some((&sampled, &draws)), summary: None };
             for question in self.questions.iter().filter(|question| question.needs_only_order()) {
@@ -86,6 +86,10 @@ impl Answerer {
     }
 }
 
+fn has_infinite_draws(draws: &Draws) -> bool {
+    draws.support().lower.is_infinite() || draws.support().upper.is_infinite()
+}
+
 fn sampling(draws: &Draws, summary: &Summary, chains: usize, is_simulated: bool) -> Sampling {
     let mut diagnostics = draws.diagnostics();
     let has_variance = summary.mean.is_some() && summary.sd.is_some_and(f64::is_finite);
@@ -95,6 +99,8 @@ fn sampling(draws: &Draws, summary: &Summary, chains: usize, is_simulated: bool)
     }
     Sampling {
         diagnostics,
+        mcse_mode: draws.mode_error(),
+        has_infinite_draws: has_infinite_draws(draws),
         errors: summary.intervals.iter().map(|each| draws.interval_errors(each.mass, &each.hpd)).collect(),
         chains,
         is_stuck: summary.intervals.iter().any(|each| draws.chains_disagree_on(&each.hpd)),

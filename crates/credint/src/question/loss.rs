@@ -1,5 +1,6 @@
 //! The best estimate under each loss.
 
+use credint_core::draws::shorter_way;
 use credint_decide::{Decision, estimate_angle};
 
 use super::kinds::{Context, OfEach, Subject};
@@ -12,7 +13,14 @@ use crate::text::excerpt;
 struct Losses(Vec<Loss>);
 
 #[derive(Debug)]
-struct Decisions(Vec<Option<Decision>>);
+struct Decisions(Vec<Option<Decided>>);
+
+#[derive(Debug, Clone, Copy)]
+struct Decided {
+    decision: Decision,
+    /// The Monte Carlo error of the expected loss, if that is from draws.
+    error: Option<f64>,
+}
 
 pub(super) fn asked(context: &Context<'_>) -> Option<Box<dyn OfEach>> {
     let losses = &context.ask.loss;
@@ -28,7 +36,7 @@ impl OfEach for Losses {
                 Column::fixed("loss", &loss.text),
                 Column::new("estimate", move |row| Some(Cell::Value(row.decision(i)?.estimate)))
                     .labelled(format!("best under {loss}")),
-                Column::new("expected_loss", move |row| Some(expected_loss(row, row.decision(i)?)))
+                Column::new("expected_loss", move |row| expected_loss(row, i))
                     .labelled_apart("expected loss", "  expected loss"),
             ],
         };
@@ -41,24 +49,38 @@ impl OfEach for Losses {
     }
 }
 
-fn best_under(loss: &Loss, subject: &Subject<'_>) -> Result<Decision> {
+fn best_under(loss: &Loss, subject: &Subject<'_>) -> Result<Decided> {
     let best = match subject.angles() {
         Some(angles) => estimate_angle(&*loss.inner, angles),
         None => loss.inner.estimate(subject.distribution),
     };
-    best.map_err(|error| Error::from(error).within(format!("{LOSS} {}", excerpt(&loss.text))))
+    let decision =
+        best.map_err(|error| Error::from(error).within(format!("{LOSS} {}", excerpt(&loss.text))))?;
+    Ok(Decided { decision, error: error_of_risk(loss, decision.estimate, subject) })
 }
 
-/// A loss varies between draws by about its own size, which says how many digits their average has.
-fn expected_loss(row: &Row, decision: Decision) -> Cell<'static> {
-    let value = decision.expected_loss;
-    let draws = row.sampling().and_then(|sampling| sampling.diagnostics.ess_bulk);
-    Cell::Amount { value, rounding: draws.map(|draws| value.abs() / draws.sqrt()) }
+/// The expected loss is a mean over the draws. At its least, the estimate's own error adds nothing to that.
+fn error_of_risk(loss: &Loss, estimate: f64, subject: &Subject<'_>) -> Option<f64> {
+    let (sampled, draws) = subject.drawn?;
+    let nearest =
+        |truth: f64| if draws.is_circular() { estimate + shorter_way(truth - estimate) } else { truth };
+    let losses: Vec<f64> =
+        sampled.values().ok()?.iter().map(|&truth| loss.inner.loss(estimate, nearest(truth))).collect();
+    sampled.chains.average(&losses).1
+}
+
+fn expected_loss(row: &Row, loss: usize) -> Option<Cell<'static>> {
+    let Decided { decision, error } = row.decided(loss)?;
+    Some(Cell::Amount { value: decision.expected_loss, rounding: error })
 }
 
 impl Row {
     /// The best estimate under the loss with this position in [`Ask::loss`](crate::Ask::loss).
     pub fn decision(&self, loss: usize) -> Option<Decision> {
+        Some(self.decided(loss)?.decision)
+    }
+
+    fn decided(&self, loss: usize) -> Option<Decided> {
         *self.answers.get::<Decisions>()?.0.get(loss)?
     }
 }

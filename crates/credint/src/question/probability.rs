@@ -69,9 +69,13 @@ pub(super) fn exactly(distribution: &dyn Univariate, event: &Term) -> credint_co
 /// The probability of an event whose variables are positions in `columns`.
 pub(super) fn by_draws(columns: &[&Sampled], event: &Term) -> Result<Probability> {
     for column in columns {
-        column.finite_values()?;
+        // An infinite draw is above or below any bound.
+        if column.values()?.iter().any(|value| value.is_nan()) {
+            refuse!(Data, "some of its draws are NaN");
+        }
     }
     let holds = Sampled::computed(event, columns);
-    let Ok(values) = holds.values() else { refuse!(Data, "the event is undefined at some of the draws") };
+    let values = holds.values().ok().filter(|values| !values.iter().any(|value| value.is_nan()));
+    let Some(values) = values else { refuse!(Data, "the event is undefined at some of the draws") };
     Ok(holds.chains.probability(&values, holds.first_input()))
 }

@@ -9,6 +9,7 @@ use crate::warning::{Gaps, LEAST_ESS_PER_CHAIN, MOST_RHAT, Warning, Worst};
 pub(crate) struct Concerns {
     gaps: Gaps,
     not_finite: Worst,
+    infinite: Worst,
     unmixed: Worst,
     few_draws: Worst,
     stuck: Worst,
@@ -39,6 +40,9 @@ impl Concerns {
         if let Some(ess) = least_ess.filter(|&ess| ess < LEAST_ESS_PER_CHAIN * sampling.chains as f64) {
             self.few_draws.note_figure(name, ess.floor(), -ess);
         }
+        if sampling.has_infinite_draws {
+            self.infinite.note(name);
+        }
         if sampling.is_stuck {
             self.stuck.note(name);
         }
@@ -47,6 +51,7 @@ impl Concerns {
     pub fn merge(&mut self, other: Self) {
         self.gaps.merge(other.gaps);
         self.not_finite.merge(other.not_finite);
+        self.infinite.merge(other.infinite);
         self.unmixed.merge(other.unmixed);
         self.few_draws.merge(other.few_draws);
         self.stuck.merge(other.stuck);
@@ -56,6 +61,7 @@ impl Concerns {
     pub fn warnings(self) -> impl Iterator<Item = Warning> {
         let of_draws = [
             self.not_finite.into_warning(Warning::NotFinite),
+            self.infinite.into_warning(Warning::InfiniteDraws),
             self.unmixed.into_warning(Warning::Unmixed),
             self.few_draws.into_warning(Warning::FewEffectiveDraws),
             self.stuck.into_warning(Warning::StuckChains),

@@ -29,26 +29,22 @@ pub struct Row {
 pub struct Sampling {
     /// R-hat, the effective sample sizes, and the errors of the mean and the median.
     pub diagnostics: Diagnostics,
+    /// The error of the highest mode, unless that is the commonest of a few values.
+    pub mcse_mode: Option<f64>,
     /// The errors of the intervals' ends, for each mass.
     pub errors: Vec<IntervalErrors>,
     /// The number of chains.
     pub chains: usize,
     /// The HPD's pieces come from chains that sit in different places.
     pub is_stuck: bool,
+    /// A few draws are infinite, so the mean is too, or does not exist.
+    pub has_infinite_draws: bool,
 }
 
 impl Sampling {
-    /// How many times the error of a median that of a density's peak is taken to be, in choosing its digits.
-    const MODE_TO_MEDIAN: f64 = 4.0;
-
     /// The error that decides the last digit of a typical value of the posterior.
     pub fn rounding(&self) -> Option<f64> {
         self.diagnostics.mcse_median.or(self.diagnostics.mcse_mean)
-    }
-
-    /// The same for a mode, which is known far less well. It is a rule of thumb, and is never shown.
-    pub fn rounding_of_mode(&self) -> Option<f64> {
-        self.rounding().map(|error| Self::MODE_TO_MEDIAN * error)
     }
 }
 

@@ -174,9 +174,9 @@ impl Sampled {
         Some(Joined { parts, f: Arc::new(move |values| term.evaluate(&|index| values[index])) })
     }
 
-    /// These `values` of the column as a distribution. None if one is NaN or infinite.
+    /// These `values` of the column as a distribution. None if one is NaN, or many are infinite.
     pub fn distribution(&self, values: &[f64]) -> Option<Draws> {
-        let build = if self.is_angle { Draws::of_angles } else { Draws::new };
+        let build = if self.is_angle { Draws::of_angles } else { Draws::allowing_infinite };
         let mut draws = build(values, self.chains.clone()).ok()?.with_rule(self.rule);
         if self.inputs.len() > 1 && self.is_of_counts() {
             draws = draws.of_several_counts();

@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader, Read};
 use credint::frame::words;
 use credint::setting::VARS;
 use credint::text::excerpt;
-use credint::{Result, Run, Warning, refuse};
+use credint::{Result, Rows, Run, Warning, refuse};
 
 use super::variables::Wanted;
 use crate::read::bytes::{Opened, unreadable};
@@ -40,6 +40,13 @@ pub(super) fn is_index(opened: &Opened) -> bool {
         .next()
         .and_then(Entry::parse)
         .is_some_and(|entry| entry.first == 1)
+}
+
+/// Whether the file starts as a chain does, with an iteration and a value. So may a bare table.
+pub(super) fn is_chain(opened: &Opened) -> bool {
+    let head = String::from_utf8_lossy(opened.head());
+    let cells: Vec<&str> = head.lines().next().unwrap_or_default().split_whitespace().collect();
+    matches!(cells[..], [iteration, _] if iteration.parse::<u64>().is_ok())
 }
 
 /// Visits each line that is not blank. The visitor says what is wrong with a bad one.
@@ -93,13 +100,14 @@ fn value_in(line: &str) -> Option<f64> {
 
 pub(super) fn read(
     index_file: Opened,
-    chains: impl Iterator<Item = Result<Opened>>,
+    chains: Vec<Opened>,
     options: &Options,
     wanted: Wanted<'_>,
 ) -> Result<Run> {
     let index_name = index_file.name.clone();
     let (mut index, guess) = read_index(index_file, options)?;
-    let mut run = Run { format: "CODA", warnings: Vec::from_iter(guess), ..Run::default() };
+    let mut run =
+        Run { format: "CODA", rows: Some(Rows::Chain), warnings: Vec::from_iter(guess), ..Run::default() };
     run.all_names = index.iter().map(|entry| entry.name.clone()).collect();
     index.retain(|entry| wanted(&entry.name));
     if let Some(other) = index.iter().find(|entry| entry.draws() != index[0].draws()) {
@@ -111,7 +119,6 @@ pub(super) fn read(
     }
     run.columns = index.iter().map(|entry| (entry.name.clone(), Vec::new())).collect();
     for chain in chains {
-        let chain = chain?;
         let chain_name = chain.name.clone();
         let mut lines = 0;
         let mut variable = 0;
@@ -133,7 +140,7 @@ pub(super) fn read(
         run.lengths.push(index.first().map_or(0, Entry::draws));
     }
     if run.lengths.is_empty() {
-        refuse!(Request, "{index_name} is a CODA index; give its chain files after it");
+        refuse!(Request, "{index_name} is a CODA index; give its chain files too");
     }
     Ok(run)
 }

@@ -1,10 +1,14 @@
 //! What CmdStan's comments and column names say.
 
+use credint::frame::Schema;
+use credint::{Result, Rows, refuse};
+
 /// The configuration that CmdStan, or RStan, writes above the header.
 pub(super) struct Settings {
     pub model: Option<String>,
     pub format: &'static str,
-    pub is_independent: bool,
+    pub rows: Rows,
+    method: Option<String>,
     /// Rows before the first draw: saved warm-up, or ADVI's mean.
     pub leading_rows: usize,
     /// The draws that a finished run has.
@@ -39,14 +43,39 @@ impl Settings {
                 samples.map(|samples| samples.div_ceil(thin)),
             ),
         };
+        let is_approximation = matches!(value("method"), Some("variational" | "pathfinder" | "laplace"));
         Some(Self {
             model: value("model").map(String::from),
             format,
-            is_independent: matches!(value("method"), Some("variational" | "pathfinder" | "laplace")),
+            rows: if is_approximation { Rows::Independent } else { Rows::Chain },
+            method: value("method").map(String::from),
             leading_rows,
             expected_draws,
         })
     }
+
+    /// Refuses the files that Stan writes beside its draws, or in their place.
+    pub fn check_holds_draws(&self, Schema { name, fields, .. }: &Schema) -> Result<()> {
+        let what = match self.method.as_deref() {
+            Some("optimize" | "optim") => "is from Stan's optimiser, whose rows are steps towards the mode",
+            Some("diagnose" | "log_prob") => "is Stan's check of a model's gradient",
+            Some("variational") if fields.iter().any(|field| field == "ELBO") => "is ADVI's diagnostic file",
+            _ if has_momenta_and_gradients(fields) => {
+                "is Stan's diagnostic file, whose values are on the unconstrained scale"
+            }
+            _ => return Ok(()),
+        };
+        refuse!(Data, "{name} {what}, and holds no draws from the posterior; give the output of a sampler")
+    }
+}
+
+/// Whether the columns after the sampler's own are the parameters, then each with `p_`, then each with `g_`.
+fn has_momenta_and_gradients(fields: &[String]) -> bool {
+    let own = &fields[fields.iter().take_while(|name| name.ends_with("__")).count()..];
+    let (parameters, others) = own.split_at(own.len() / 3);
+    let expected =
+        ["p_", "g_"].iter().flat_map(|prefix| parameters.iter().map(move |name| format!("{prefix}{name}")));
+    !parameters.is_empty() && expected.eq(others.iter().map(String::as_str))
 }
 
 /// A column's name as in the Stan program: `Z.1.2` is `Z[1,2]`, `z.1.real` is `z[1].real`, and `t:2.1` is `t.2[1]`.

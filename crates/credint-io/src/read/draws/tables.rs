@@ -1,206 +1,174 @@
-//! Draws in tables: CmdStan's, BEAST's and MrBayes' traces, and anyone's.
+//! Draws in tables: CmdStan's, the traces of other samplers, and anyone's.
 
-use std::collections::{HashMap, HashSet};
 use std::ops::Range;
-use std::sync::{Arc, OnceLock};
 
-use credint::frame::{self, Frame, Gathered, LabelUse, Quantity};
+use credint::frame::{Gathered, Levels};
 use credint::text::excerpt;
 use credint::{Exec, Result, Run, Warning, Worst, refuse};
 
-use super::chains::Chains;
-use super::stan::{self, Settings};
-use super::variables::{Wanted, check_same_model};
+use super::SamplerFiles;
+use super::chains::{Chains, Counting};
+use super::file::{File, Format};
+use super::long::{self, Wide};
+use super::plan::{Plan, Role};
+use super::stan::Settings;
+use super::variables::Wanted;
 use crate::read::bytes::Opened;
-use crate::read::kind::Kind;
-use crate::read::open;
-use crate::read::options::{Options, Purpose};
 use crate::read::remarks::said;
-use crate::read::text::{Ending, TextTable};
-use crate::read::totals::without_totals;
+use crate::read::setting::CHAIN;
+use crate::read::text::Ending;
 
-/// Names of columns that may count the iterations. One is hidden only if it really does.
-const COUNTERS: [&str; 10] =
-    ["draw", ".draw", "iteration", ".iteration", "iter", "sample", "state", "gen", "generation", "step"];
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Role {
-    Counter,
-    Divergence,
-    Variable,
+/// The rows of all the files, before they are put in order.
+struct Table {
+    /// It has no columns yet.
+    run: Run,
+    plan: Plan,
+    gathered: Gathered,
+    chains: Chains,
+    /// The positions among the numbers of the columns that count the iterations.
+    counters: Vec<usize>,
+    /// The first of those that has one value in several rows of a chain.
+    repeating: Option<Repeating>,
 }
 
-/// One file, with its variables' names.
-struct File {
-    frame: Box<dyn Frame>,
-    names: Vec<String>,
-    stan: Option<Settings>,
-    /// Set once it has been read, if it does not end with a whole line.
-    ending: Arc<OnceLock<Ending>>,
+struct Repeating {
+    column: usize,
+    /// The chains that it was found in.
+    chains: Chains,
+    /// A value that is repeated. None where the column starts again, which may be for a new chain.
+    value: Option<f64>,
 }
 
-impl File {
-    fn open(opened: Opened, options: &Options, exec: &Exec) -> Result<Self> {
-        let ending = Arc::default();
-        let mut stan = None;
-        let frame = if opened.kind == Kind::Text {
-            open::check_options(&opened, options)?;
-            let mut table = TextTable::new(opened, options)?;
-            table.ending = Some(Arc::clone(&ending));
-            stan = Settings::of(&table.preamble);
-            if stan.is_some() { Box::new(table) } else { without_totals(table, options) }
-        } else {
-            open::frame(opened, options, &Purpose::default(), exec)?
-        };
-        let fields = &frame.schema().fields;
-        let names = if fields == &["v1"] && options.header.is_none() {
-            vec!["x".into()]
-        } else if stan.is_some() || fields.iter().any(|name| name == "lp__") {
-            fields.iter().map(|name| stan::variable_name(name)).collect()
-        } else {
-            fields.clone()
-        };
-        Ok(Self { frame, names, stan, ending })
-    }
-
-    fn name(&self) -> &str {
-        &self.frame.schema().name
-    }
-
-    fn model(&self) -> Option<&str> {
-        self.stan.as_ref()?.model.as_deref()
-    }
-
-    /// Each variable's position. Fails if two share a name.
-    fn positions(&self) -> Result<HashMap<&str, usize>> {
-        let mut positions = HashMap::new();
-        for (position, name) in self.names.iter().enumerate().filter(|(_, name)| !name.is_empty()) {
-            if positions.insert(name.as_str(), position).is_some() {
-                refuse!(Data, "{} has two columns named `{}`", self.name(), excerpt(name));
-            }
-        }
-        Ok(positions)
-    }
-}
-
-/// What is read from every file, which the first one settles.
-struct Plan {
-    first_file: String,
-    model: Option<String>,
-    chain: Option<String>,
-    numbers: Vec<(String, Role)>,
-}
-
-impl Plan {
-    fn new(file: &File, wanted: Wanted<'_>, warnings: &mut Vec<Warning>) -> Self {
-        let model = file.model().map(String::from);
-        let mut plan = Self { first_file: file.name().into(), model, chain: None, numbers: Vec::new() };
-        // Stan's variables may have any name, and a lone column is always the variable.
-        let is_open_to_guesses = file.stan.is_none() && file.names.len() > 1;
-        let holds_text = |field| is_open_to_guesses && file.frame.holds_text(field);
-        let schema = file.frame.schema();
-        // Row numbers and notes are no variables. Other numbers beside the table may be, and can be left out by name.
-        let is_hidden = |&field: &usize| schema.is_unnamed(field) || file.frame.holds_text(field);
-        let hidden: HashSet<usize> = schema.incidental.iter().copied().filter(is_hidden).collect();
-        let mut texts = Vec::new();
-        for (field, name) in file.names.iter().enumerate() {
-            match name.to_lowercase().as_str() {
-                "chain__" | ".chain" => drop(plan.chain.get_or_insert(name.clone())),
-                "chain" if file.stan.is_none() => drop(plan.chain.get_or_insert(name.clone())),
-                "divergent__" | "n_divergent__" => plan.numbers.push((name.clone(), Role::Divergence)),
-                counter if is_open_to_guesses && COUNTERS.contains(&counter) && !holds_text(field) => {
-                    plan.numbers.push((name.clone(), Role::Counter));
-                }
-                _ if !wanted(name) || hidden.contains(&field) => {}
-                _ if holds_text(field) => texts.push(name),
-                _ => plan.numbers.push((name.clone(), Role::Variable)),
-            }
-        }
-        if !texts.is_empty() {
-            let texts = Worst::from_iter(texts);
-            warnings.push(said(format!("{}: left out {texts}, which hold text", file.name())));
-        }
-        plan
-    }
-
-    /// Where the planned columns are in this file. Fails if it is from another model.
-    fn wanted_in(&self, file: &File, all_names: &[String]) -> Result<frame::Wanted> {
-        let positions = file.positions()?;
-        check_same_model(&file.names, file.name(), all_names, &self.first_file)?;
-        if let Some((model, first)) = file.model().zip(self.model.as_deref()).filter(|(a, b)| a != b) {
-            let [model, first] = [model, first].map(excerpt);
-            refuse!(
-                Data,
-                "{} is from a different model than {}: {model}, not {first}",
-                file.name(),
-                self.first_file
-            );
-        }
-        Ok(frame::Wanted {
-            numbers: self
-                .numbers
-                .iter()
-                .map(|(name, _)| (positions[name.as_str()], Quantity::Real))
-                .collect(),
-            labels: self.chain.iter().map(|name| (positions[name.as_str()], LabelUse::Name)).collect(),
-            most_rows: None,
-        })
-    }
-}
-
-/// `count` is the number of `files`.
+/// `opened` are the `files`.
 pub(super) fn read(
-    files: impl Iterator<Item = Result<Opened>>,
-    count: usize,
-    options: &Options,
+    files: &SamplerFiles,
+    opened: impl Iterator<Item = Result<Opened>>,
     wanted: Wanted<'_>,
     exec: &Exec,
 ) -> Result<Run> {
-    let mut files = files.map(|opened| File::open(opened?, options, exec)).peekable();
-    let mut run = Run { format: "a table", ..Run::default() };
-    let first = match files.peek() {
-        Some(first) => first.as_ref().map_err(Clone::clone)?,
-        None => return Ok(run),
-    };
-    let plan = Plan::new(first, wanted, &mut run.warnings);
-    run.all_names.clone_from(&first.names);
-    if let Some(stan) = &first.stan {
-        run.format = stan.format;
-        run.is_independent = stan.is_independent;
-    }
-    if plan.numbers.is_empty() {
+    let table = Table::read(files, opened, wanted, false, exec)?;
+    let Some(repeating) = &table.repeating else { return Ok(table.into_run(wanted)) };
+    // Any column may be the one that names a long table's rows. A pipe cannot be read again for it.
+    let can_read_again = files.paths.iter().all(|path| path != "-" && (path.is_file() || path.is_dir()));
+    let whole = (table.plan.leaves_columns_out && can_read_again)
+        .then(|| Table::read(files, files.opened(exec), &|_| true, true, exec));
+    if let Some(run) = whole.transpose()?.as_ref().unwrap_or(&table).widened() {
         return Ok(run);
     }
-    let mut gathered = Gathered::new(plan.numbers.len(), plan.chain.iter().count());
-    let mut ranges = Vec::new();
-    for file in files {
-        let file = file?;
-        let wanted = plan.wanted_in(&file, &run.all_names)?;
-        let File { frame, stan, ending, .. } = file;
-        let name = frame.schema().name.clone();
-        run.warnings.extend(frame.schema().warnings.iter().cloned());
-        let start = gathered.rows();
-        let mut scan = frame.scan(&wanted)?;
-        // The files are about as long as each other.
-        scan.expected_rows = scan.expected_rows.map(|rows| rows.saturating_mul(count));
-        let findings = scan.findings.clone();
-        gathered.append(scan, exec)?;
-        run.warnings.extend(findings()?);
-        let ending = ending.get().copied();
-        ranges.push(draws_in(&name, stan.as_ref(), start..gathered.rows(), ending, &mut run.warnings)?);
-    }
-    let mut chains = Chains::new(&ranges, gathered.labels.first());
-    for ((name, role), values) in plan.numbers.into_iter().zip(gathered.numbers) {
-        if role == Role::Divergence {
-            run.divergent = Some(values.clone());
+    let Some(value) = repeating.value else { return Ok(table.into_run(wanted)) };
+    refuse!(
+        Data,
+        "{}: `{}` repeats the value {value} within a chain, so the rows are not one for each draw; give {CHAIN} if a \
+         column tells chains apart, or else a file in which every draw has the same rows",
+        files.paths[0].display(),
+        excerpt(&table.plan.numbers[repeating.column].0)
+    )
+}
+
+impl Table {
+    fn read(
+        files: &SamplerFiles,
+        opened: impl Iterator<Item = Result<Opened>>,
+        wanted: Wanted<'_>,
+        reads_texts: bool,
+        exec: &Exec,
+    ) -> Result<Self> {
+        let open = |(path, opened): (&std::path::PathBuf, Result<Opened>)| {
+            File::open(path, opened?, &files.options, exec)
+        };
+        let mut tables = files.paths.iter().zip(opened).map(open);
+        let Some(first) = tables.next().transpose()? else { refuse!(Request, "there are no files of draws") };
+        let mut run = first.empty_run();
+        let plan = Plan::new(&first, &run, files.chain.as_deref(), wanted)?;
+        let labels = plan.chains.len() + if reads_texts { plan.texts.len() } else { 0 };
+        let mut gathered = Gathered::new(plan.numbers.len(), labels);
+        let mut ranges = Vec::new();
+        for file in [Ok(first)].into_iter().chain(tables).filter(|_| !plan.numbers.is_empty()) {
+            let file = file?;
+            let wanted = plan.wanted_in(&file, &run.all_names, reads_texts)?;
+            let File { frame, format, ending, .. } = file;
+            let name = frame.schema().name.clone();
+            run.warnings.extend(frame.schema().warnings.iter().cloned());
+            let start = gathered.rows();
+            let mut scan = frame.scan(&wanted)?;
+            // The files are about as long as each other.
+            scan.expected_rows = scan.expected_rows.map(|rows| rows.saturating_mul(files.paths.len()));
+            let findings = scan.findings.clone();
+            gathered.append(scan, exec)?;
+            run.warnings.extend(findings()?);
+            let stan = if let Format::Stan(settings) = &format { Some(settings) } else { None };
+            ranges.push(draws_in(
+                &name,
+                stan,
+                start..gathered.rows(),
+                ending.get().copied(),
+                &mut run.warnings,
+            )?);
         }
-        let is_counter = role == Role::Counter && chains.order_by(&values, &name);
-        if !is_counter && wanted(&name) {
-            run.columns.push((name, values));
+        let chains = Chains::new(&ranges, &gathered.labels[..plan.chains.len()]);
+        let mut table = Self { run, plan, gathered, chains, counters: Vec::new(), repeating: None };
+        table.follow_counters();
+        Ok(table)
+    }
+
+    /// Puts the chains in the order of each column that counts their iterations.
+    fn follow_counters(&mut self) {
+        let named = self.plan.numbers.iter().enumerate().filter(|(_, (_, role))| *role == Role::Counter);
+        for (column, (name, _)) in named {
+            let (chains, value) = match self.chains.counting(&self.gathered.numbers[column], name) {
+                Counting::Not => continue,
+                Counting::Once(ordered) => {
+                    self.counters.push(column);
+                    self.chains = ordered;
+                    continue;
+                }
+                Counting::InRuns(runs) => (std::mem::replace(&mut self.chains, runs), None),
+                Counting::Repeatedly(value) => (Chains(self.chains.0.clone()), Some(value)),
+            };
+            self.counters.push(column);
+            self.repeating.get_or_insert(Repeating { column, chains, value });
         }
     }
-    run.select(&chains.0.concat(), chains.0.iter().map(Vec::len).collect());
-    Ok(run)
+
+    fn into_run(self, wanted: Wanted<'_>) -> Run {
+        let Self { mut run, plan, gathered, chains, counters, .. } = self;
+        if !plan.texts.is_empty() {
+            run.warnings
+                .insert(0, said(format!("left out {}, which hold text", Worst::from_iter(plan.texts))));
+        }
+        for (column, ((name, role), values)) in plan.numbers.into_iter().zip(gathered.numbers).enumerate() {
+            if role == Role::Divergence {
+                run.divergent = Some(values.clone());
+            }
+            if role == Role::Weights || (wanted(&name) && !counters.contains(&column)) {
+                run.columns.push((name, values));
+            }
+        }
+        run.select(&chains.0);
+        run
+    }
+
+    /// The run, if the table is a long one.
+    fn widened(&self) -> Option<Run> {
+        let Repeating { column, chains, .. } = self.repeating.as_ref()?;
+        let numbers = self.plan.numbers.iter().zip(&self.gathered.numbers).enumerate();
+        let others = numbers.filter(|(column, _)| !self.counters.contains(column));
+        let others: Vec<(String, Vec<f64>)> =
+            others.map(|(_, ((name, _), values))| (name.clone(), values.clone())).collect();
+        let texts: Vec<(&String, &Levels)> =
+            self.plan.texts.iter().zip(&self.gathered.labels[self.plan.chains.len()..]).collect();
+        let Wide { columns, lengths } =
+            long::widen(chains, &self.gathered.numbers[*column], &others, &texts)?;
+        let is_divergence = |name: &String| self.plan.numbers.contains(&(name.clone(), Role::Divergence));
+        Some(Run {
+            format: "a long table",
+            all_names: columns.iter().map(|(name, _)| name.clone()).collect(),
+            divergent: columns.iter().find(|(name, _)| is_divergence(name)).map(|(_, flags)| flags.clone()),
+            columns,
+            lengths,
+            ..self.run.clone()
+        })
+    }
 }
 
 /// Those of a file's `rows` that are draws.

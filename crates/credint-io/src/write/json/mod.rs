@@ -2,9 +2,9 @@
 
 pub(super) mod writer;
 
-use credint::core::draws::{Diagnostics, IntervalErrors};
+use credint::core::draws::IntervalErrors;
 use credint::core::{Interval, Intervals};
-use credint::report::{Appendix, Cell, Entry, Nesting, Section};
+use credint::report::{Appendix, Cell, Entry, Nesting, Sampling, Section};
 use credint::{Report, Row, Spelling, Warning};
 use writer::{Document, Fields, List, Value, object};
 
@@ -36,8 +36,7 @@ impl<'a> Json<'a> {
             for alike in self.sections.chunk_by(|a, b| a.key == b.key) {
                 add_sections(alike, row, fields);
             }
-            fields
-                .add_if_any("diagnostics", row.sampling().map(|sampling| diagnostics(sampling.diagnostics)));
+            fields.add_if_any("diagnostics", row.sampling().map(diagnostics));
         })
     }
 }
@@ -83,13 +82,14 @@ fn intervals(intervals: &Intervals, errors: Option<&IntervalErrors>) -> impl Val
     })
 }
 
-fn diagnostics(of: Diagnostics) -> impl Value {
+fn diagnostics(&Sampling { diagnostics: of, mcse_mode, .. }: &Sampling) -> impl Value {
     object(move |fields| {
         fields.add("rhat", of.rhat);
         fields.add("ess_bulk", of.ess_bulk);
         fields.add("ess_tail", of.ess_tail);
         fields.add("mcse_mean", of.mcse_mean);
         fields.add("mcse_median", of.mcse_median);
+        fields.add("mcse_mode", mcse_mode);
     })
 }
 

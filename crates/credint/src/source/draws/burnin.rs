@@ -49,10 +49,9 @@ impl Display for Burnin {
 
 impl Burnin {
     pub(super) fn apply(self, run: &mut Run) -> Result<()> {
-        let mut rows = Vec::new();
-        let mut lengths = Vec::new();
-        let mut start = 0;
-        for &length in &run.lengths {
+        let mut kept = Vec::new();
+        for chain in run.chains() {
+            let length = chain.len();
             let dropped = match self {
                 Self::Count(count) => count,
                 Self::Share(share @ 0.0..) => (share * length as f64 * AS_WRITTEN) as usize,
@@ -62,11 +61,9 @@ impl Burnin {
                 let draws = counted(length as f64, "draw", "draws");
                 refuse!(Request, "{BURNIN} {self} leaves nothing of a chain of {draws}");
             }
-            rows.extend(start + dropped..start + length);
-            lengths.push(length - dropped);
-            start += length;
+            kept.push(chain.skip(dropped).collect());
         }
-        run.select(&rows, lengths);
+        run.select(&kept);
         Ok(())
     }
 }

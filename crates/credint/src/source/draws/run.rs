@@ -1,9 +1,12 @@
 //! A sampler's output, as columns.
 
 use std::fmt::Debug;
+use std::ops::Range;
+use std::str::FromStr;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::exec::Exec;
+use crate::names::one_of;
 use crate::refuse;
 use crate::text::excerpt;
 use crate::warning::Warning;
@@ -12,6 +15,34 @@ use crate::warning::Warning;
 pub trait Output: Debug + Send {
     /// Reads the variables whose names are `wanted`. It may give others too.
     fn read(self: Box<Self>, wanted: &(dyn Fn(&str) -> bool + Sync), exec: &Exec) -> Result<Run>;
+}
+
+/// What the rows of a run are. It parses from `chain`, `independent` or `grid`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Rows {
+    /// The steps of Markov chains.
+    Chain,
+    /// Draws in no order, as from nested or importance sampling, or resampled ones. They have no R-hat.
+    Independent,
+    /// The points of one variable, with a density's heights as their weights.
+    Grid,
+}
+
+impl FromStr for Rows {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        one_of(text, &[("chain", Self::Chain), ("independent", Self::Independent), ("grid", Self::Grid)])
+    }
+}
+
+/// The name of the column that weights a run's rows. It must be among those that were read.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Weighting {
+    /// It counts how often a chain stayed at each row. Fractions are plain weights.
+    Repeats(String),
+    /// It holds the logs of importance weights.
+    Logs(String),
 }
 
 /// The draws of a run, chain after chain.
@@ -25,8 +56,12 @@ pub struct Run {
     pub columns: Vec<(String, Vec<f64>)>,
     /// The number of draws in each chain.
     pub lengths: Vec<usize>,
-    /// The draws are not Markov chains, as with ADVI, Pathfinder or a Laplace approximation.
-    pub is_independent: bool,
+    /// What the rows are, if the format says.
+    pub rows: Option<Rows>,
+    /// The weights that the format has.
+    pub weighting: Option<Weighting>,
+    /// The share of each chain that the format's own tools drop, since its files keep their burn-in.
+    pub usual_burnin: Option<f64>,
     /// 1 for each draw that diverged and 0 for the others, where the sampler says.
     pub divergent: Option<Vec<f64>>,
     /// What its reader left out.
@@ -51,6 +86,14 @@ impl Run {
         self.lengths.iter().sum()
     }
 
+    /// The rows of each chain.
+    pub(super) fn chains(&self) -> impl Iterator<Item = Range<usize>> {
+        self.lengths.iter().scan(0, |end, length| {
+            *end += length;
+            Some(*end - length..*end)
+        })
+    }
+
     pub(super) fn check_lengths(&self) -> Result<()> {
         let columns = self.columns.iter().map(|(name, draws)| (name.as_str(), draws));
         let mut columns = columns.chain(self.divergent.iter().map(|flags| ("divergent", flags)));
@@ -63,12 +106,13 @@ impl Run {
         }
     }
 
-    /// Keeps only these rows, in this order, as chains of these lengths.
+    /// Makes a chain of each list of rows, and drops the others.
     ///
     /// # Panics
     /// If a row is past the end of a column.
     #[doc(hidden)]
-    pub fn select(&mut self, rows: &[usize], lengths: Vec<usize>) {
+    pub fn select(&mut self, chains: &[Vec<usize>]) {
+        let rows = chains.concat();
         let is_ascending = rows.is_sorted_by(|a, b| a < b);
         for values in self.columns.iter_mut().map(|(_, values)| values).chain(&mut self.divergent) {
             if !is_ascending {
@@ -80,7 +124,7 @@ impl Run {
                 values.truncate(rows.len());
             }
         }
-        self.lengths = lengths;
+        self.lengths = chains.iter().map(Vec::len).collect();
     }
 }
 
