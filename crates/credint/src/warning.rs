@@ -4,8 +4,8 @@ use std::fmt::{self, Display, Formatter};
 
 use credint_core::plumbing::Brief;
 
-use crate::message::Message;
-use crate::setting::{BASELINE, CIRCULAR, COMPARE, LOG_WEIGHTS, PRIOR, WEIGHTS};
+use crate::message::{Message, Setting};
+use crate::setting::{BASELINE, CIRCULAR, COMPARE, PRIOR};
 use crate::text::{counted, excerpt};
 
 /// Above this R-hat, chains have not mixed (Vehtari and others, 2021).
@@ -77,8 +77,8 @@ pub enum Warning {
     UnusedWeights {
         /// Its name.
         name: String,
-        /// It is named like their logs.
-        are_logs: bool,
+        /// What would take it as weights, or as their logs.
+        setting: Setting,
     },
     /// These variables have a high R-hat.
     Unmixed(Worst),
@@ -157,10 +157,9 @@ impl Warning {
                     "a few draws of {names} are infinite: the mean and sd are lost, but the median and intervals stand"
                 )
             }
-            Self::UnusedWeights { name, are_logs } => format!(
-                "`{}` is taken for a variable; if it holds the draws' weights, give it to {}",
-                excerpt(name),
-                if *are_logs { LOG_WEIGHTS } else { WEIGHTS }
+            Self::UnusedWeights { name, setting } => format!(
+                "`{}` is taken for a variable; if it holds the draws' weights, give it to {setting}",
+                excerpt(name)
             ),
             Self::Unmixed(names) => {
                 format!(

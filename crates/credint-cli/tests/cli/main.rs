@@ -15,6 +15,7 @@ mod parts;
 mod process;
 mod questions;
 mod reading;
+mod samplers;
 mod streams;
 mod text;
 mod typed;

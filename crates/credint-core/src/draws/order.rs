@@ -170,7 +170,8 @@ pub fn are_weights_in_order(ln_weights: &[f64], columns: &[&[f64]]) -> bool {
     let with_next = |values: &[f64]| {
         Sides::of(values).filter(|sides| sides.count > 4 * LEAST_STEPS).map(|sides| sides.correlation(1))
     };
-    with_next(ln_weights).is_some_and(|correlation| correlation > STEADY)
+    !is_sorted(ln_weights)
+        && with_next(ln_weights).is_some_and(|correlation| correlation > STEADY)
         && columns
             .iter()
             .take(COLUMNS_SEEN)

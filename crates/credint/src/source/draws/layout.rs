@@ -29,33 +29,43 @@ pub(super) fn is_likelihood(name: &str) -> bool {
     LIKELIHOODS.iter().any(|known| is_same_name(known, name))
 }
 
+fn of_first_chain<'a>(run: &Run, values: &'a [f64]) -> &'a [f64] {
+    &values[..run.lengths.first().copied().unwrap_or(0)]
+}
+
+/// Whether the rows are in the order of their likelihood, or their weights show that. `variables` are no weights.
+pub(super) fn is_nested(run: &Run, variables: &[&[f64]], ln_weights: Option<&[f64]>) -> bool {
+    let variables: Vec<&[f64]> = variables.iter().map(|values| of_first_chain(run, values)).collect();
+    let mut likelihoods = run
+        .columns
+        .iter()
+        .filter(|(name, _)| is_likelihood(name))
+        .map(|(_, values)| of_first_chain(run, values));
+    likelihoods.any(|values| values.len() >= LEAST_ORDERED_ROWS && order::is_sorted(values))
+        || ln_weights.is_some_and(|logs| order::are_weights_in_order(of_first_chain(run, logs), &variables))
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Layout {
     Chains,
     /// The rows of each chain take turns among so many walkers.
     Walkers(usize),
     Independent,
-    /// They are independent, as this shows.
+    /// Independent, as their order or their repeats show.
     Nested,
+    Sorted,
     Resampled,
 }
 
 impl Layout {
     /// `variables` are the columns that are no weights.
     pub fn recognise(run: &Run, variables: &[&[f64]], ln_weights: Option<&[f64]>) -> Self {
-        let first_chain = 0..run.lengths.first().copied().unwrap_or(0);
-        let of_first: Vec<&[f64]> = variables.iter().map(|values| &values[first_chain.clone()]).collect();
-        let is_in_order = |(name, values): &(String, Vec<f64>)| {
-            is_likelihood(name) && order::is_sorted(&values[first_chain.clone()])
-        };
-        let has_ordered_weights = |ln_weights: &[f64]| {
-            let is_sorted_table = of_first.iter().all(|values| order::is_sorted(values));
-            is_sorted_table || order::are_weights_in_order(&ln_weights[first_chain.clone()], &of_first)
-        };
-        if first_chain.len() >= LEAST_ORDERED_ROWS
-            && (run.columns.iter().any(is_in_order) || ln_weights.is_some_and(has_ordered_weights))
-        {
+        let of_first: Vec<&[f64]> = variables.iter().map(|values| of_first_chain(run, values)).collect();
+        let is_sorted = |values: &&[f64]| values.len() >= LEAST_ORDERED_ROWS && order::is_sorted(values);
+        if is_nested(run, variables, ln_weights) {
             Self::Nested
+        } else if ln_weights.is_some() && of_first.iter().all(is_sorted) {
+            Self::Sorted
         } else if let Some(walkers) = order::walkers(&of_first) {
             Self::Walkers(walkers)
         } else if order::repeats(variables).is_some_and(|first_copies| order::are_scattered(&first_copies)) {
@@ -80,9 +90,10 @@ impl Layout {
             Self::Walkers(walkers) => {
                 Some(format!("take turns among {walkers} walkers, as a flattened ensemble's do"))
             }
-            Self::Nested => {
-                Some("are in the order of their likelihood or their values, so they are no chain".into())
-            }
+            Self::Nested => Some(
+                "are in the order of their likelihood, as nested samples are, so they are no chain".into(),
+            ),
+            Self::Sorted => Some("are values in order, with their weights, so they are no chain".into()),
             Self::Resampled => {
                 Some("repeat here and there, as resampled draws do, so they are no chain".into())
             }

@@ -97,8 +97,13 @@ impl Open for Draws {
         let choice = Choice { vars: Patterns::new(&vars), angles: Patterns::new(&circular), needs, hpd };
         let given = Given::new(weights, log_weights)?;
         let is_weight = |name: &str| given.as_ref().is_some_and(|given| given.uses(name));
-        let is_wanted =
-            |name: &str| choice.shows(name) || choice.uses(name) || is_weight(name) || is_likelihood(name);
+        let is_wanted = |name: &str| {
+            choice.shows(name)
+                || choice.uses(name)
+                || is_weight(name)
+                || is_likelihood(name)
+                || Given::by_its_name(name).is_some()
+        };
         let run = output.read(&is_wanted, needs.exec)?;
         run.check_lengths()?;
         choice.vars.check(VARS, &run.all_names)?;
@@ -196,7 +201,24 @@ impl Reading<'_> {
         axis.map(|axis| grid::open(&self.run, axis, &ln_heights, &weights)).transpose()
     }
 
-    fn recognise(&self) -> Result<Layout> {
+    /// A column that is named like weights, in a table where it may as well be a variable.
+    fn unused_weights(&self) -> Option<Given> {
+        let is_open = self.weights.is_none() && self.run.rows.is_none();
+        self.run.columns.iter().filter(|_| is_open).find_map(|(name, _)| Given::by_its_name(name))
+    }
+
+    fn recognise(&mut self) -> Result<Layout> {
+        // Nested samples are no posterior without their weights, so their order proves what that column is.
+        if let Some(named) = self.unused_weights() {
+            let unweighted = std::mem::replace(&mut self.weights, Weights::new(&self.run, Some(named)));
+            if self
+                .ln_weights()
+                .is_ok_and(|logs| layout::is_nested(&self.run, &self.variables(), logs.as_deref()))
+            {
+                return Ok(Layout::Nested);
+            }
+            self.weights = unweighted;
+        }
         Ok(Layout::recognise(&self.run, &self.variables(), self.ln_weights()?.as_deref()))
     }
 
@@ -225,9 +247,7 @@ impl Reading<'_> {
                 .push(Message::new(format!("These are draws already, so {SIMULATE} changes nothing.")));
         }
         note_divergences(&mut self.run, &mut about);
-        if self.weights.is_none() && self.run.rows.is_none() {
-            self.run.warnings.extend(weights::unused(&self.run));
-        }
+        self.run.warnings.extend(self.unused_weights().map(Given::into_unused));
         let posteriors = self.take_posteriors(&Arc::new(chains))?;
         Ok(Opened::of(about, posteriors, self.run.warnings))
     }

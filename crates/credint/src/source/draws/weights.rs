@@ -41,6 +41,26 @@ impl Given {
         Self { setting: WEIGHTS, text: name.into(), names: vec![name.into()] }
     }
 
+    /// The column of this name as weights or as their logs, if it is named like either.
+    pub fn by_its_name(name: &str) -> Option<Self> {
+        const PLAIN: [&str; 7] =
+            ["weight", "weights", "wt", "wgt", "importanceweight", "importanceweights", "sampleweight"];
+        // This is quick for the thousands of names of a large model.
+        let letters = name
+            .contains(['w', 'W'])
+            .then(|| name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), ""))?;
+        match ["log", "ln"].iter().find_map(|prefix| letters.strip_prefix(prefix)) {
+            Some(rest) if rest == "w" || PLAIN.contains(&rest) => {
+                Some(Self { setting: LOG_WEIGHTS, ..Self::column(name) })
+            }
+            _ => PLAIN.contains(&letters.as_str()).then(|| Self::column(name)),
+        }
+    }
+
+    pub fn into_unused(self) -> Warning {
+        Warning::UnusedWeights { name: self.text, setting: self.setting }
+    }
+
     pub fn uses(&self, name: &str) -> bool {
         self.names.iter().any(|used| is_same_name(used, name))
     }
@@ -199,17 +219,4 @@ impl Weights {
         own.chain(self.given.iter().map(|given| given.text.clone()))
             .reduce(|own, given| format!("{own}, times {given}"))
     }
-}
-
-/// A column that is named like weights, in a table where it may as well be a variable.
-pub(super) fn unused(run: &Run) -> Option<Warning> {
-    const PLAIN: [&str; 7] =
-        ["weight", "weights", "wt", "wgt", "importanceweight", "importanceweights", "sampleweight"];
-    run.all_names.iter().find_map(|name| {
-        let letters = name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
-        let of_log = ["log", "ln"].iter().find_map(|prefix| letters.strip_prefix(prefix));
-        let is_log = of_log.is_some_and(|rest| rest == "w" || PLAIN.contains(&rest));
-        (is_log || PLAIN.contains(&letters.as_str()))
-            .then(|| Warning::UnusedWeights { name: name.clone(), are_logs: is_log })
-    })
 }
