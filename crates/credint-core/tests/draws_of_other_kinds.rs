@@ -105,6 +105,7 @@ fn every_stated_error_matches_the_real_spread_and_one_mode_stays_whole() {
         let ratios: [f64; 5] = std::array::from_fn(|i| {
             let values: Vec<f64> = all.iter().map(|run| run[i].0).collect();
             let errors: Vec<f64> = all.iter().filter_map(|run| run[i].1).collect();
+            assert!(errors.len() * 100 >= 99 * runs.len(), "{kind}: {} errors", errors.len());
             let mean = |values: &[f64]| Draws::independent(values).unwrap().mean().unwrap().unwrap();
             mean(&errors) / Draws::independent(&values).unwrap().sd().unwrap().unwrap()
         });
@@ -121,7 +122,12 @@ fn walkers_are_counted() {
     for mut source in sources(20) {
         for (walkers, steps, accepts) in [(3, 400, 0.5), (8, 50, 0.3), (32, 60, 0.4), (250, 50, 0.3)] {
             let rows = source.ensemble(walkers, walkers * steps + 5, 0.7, accepts);
-            assert_eq!(order::walkers(&[&rows]), Some(walkers));
+            assert_eq!(order::repeats(&[&rows]).and_then(|copies| order::period(&copies)), Some(walkers));
+            // A thinned ensemble has no repeats.
+            assert_eq!(
+                order::walkers(&[&source.ensemble(walkers, 3000.max(walkers * steps), 0.7, 1.0)]),
+                Some(walkers)
+            );
         }
     }
 }
@@ -147,11 +153,12 @@ fn a_plain_chain_is_taken_for_nothing_else() {
                     !is_resampled && order::walkers(&[&values]).is_none(),
                     "{correlation} {accepts} {case}"
                 );
-                assert!(!order::are_weights_in_order(&values, &[&values]));
             }
         }
         let (values, ln_weights) = source.nested();
-        assert!(order::are_weights_in_order(&ln_weights, &[&values]));
+        assert!(order::rises_and_falls(&ln_weights) && order::are_fresh(&[&values]));
+        let (state, other) = (source.chain(4000, 0.9999), source.chain(4000, 0.9));
+        assert!(!order::are_fresh(&[&state, &other]) && !order::rises_and_falls(&other));
     }
 }
 
@@ -177,6 +184,9 @@ fn a_few_infinite_draws_leave_the_ranks() {
         [Mass::P95, Mass::new(0.995).unwrap()].map(|mass| draws.hpd(mass).unwrap().span().upper()),
         [95.0, f64::INFINITY]
     );
+    let whole = Mass::new(0.995).unwrap();
+    let errors = draws.interval_errors(whole, &draws.hpd(whole).unwrap());
+    assert!(errors.hpd[0][1].is_none() && errors.equal_tailed[1].is_none());
     assert_eq!(draws.sf(1e300), 2.0 / 101.0);
     values[..20].fill(f64::NEG_INFINITY);
     assert!(allowing(&values).is_err());
@@ -196,7 +206,10 @@ fn hpd_ends(grid: &Grid, mass: f64) -> Vec<f64> {
 fn a_grid_has_the_region_of_its_density() {
     let even = |step: f64, count: u32| (0..=count).map(move |i| step * f64::from(i));
     let bell = |z: f64| (-z * z / 2.0).exp();
-    let cases: [(Grid, f64, &[f64], f64); 5] = [
+    let cases: [(Grid, f64, &[f64], f64); 7] = [
+        // A normal that is five times narrower than the steps, and one on a million points.
+        (grid(even(0.5, 20), |x| bell((x - 5.15) / 0.1)), 0.95, &[4.954_004, 5.345_996], 1e-6),
+        (grid(even(2e-5, 1_000_000), |x| bell(x - 10.0)), 0.95, &[8.040_036, 11.959_964], 1e-6),
         // Gamma(4), on a logarithmic grid that runs downwards.
         (
             grid(even(0.05, 170).map(|t| 40.0 * (-t).exp()), |x| x.powi(3) * (-x).exp()),

@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use credint_core::plumbing::Brief;
 
 use crate::message::{Message, Setting};
-use crate::setting::{BASELINE, CIRCULAR, COMPARE, PRIOR};
+use crate::setting::{BASELINE, CIRCULAR, COMPARE, LOG_WEIGHTS, PRIOR, ROWS, WEIGHTS};
 use crate::text::{counted, excerpt};
 
 /// Above this R-hat, chains have not mixed (Vehtari and others, 2021).
@@ -80,6 +80,15 @@ pub enum Warning {
         /// What would take it as weights, or as their logs.
         setting: Setting,
     },
+    /// Rows in the order of their likelihood have neither weights nor repeats.
+    Unweighted,
+    /// The weights of an uneven grid could be heights or masses.
+    UnevenGrid {
+        /// They are taken for masses.
+        takes_masses: bool,
+    },
+    /// A grid has hardly any points on its peak.
+    CoarseGrid,
     /// These variables have a high R-hat.
     Unmixed(Worst),
     /// These variables have a small effective sample size.
@@ -161,6 +170,21 @@ impl Warning {
                 "`{}` is taken for a variable; if it holds the draws' weights, give it to {setting}",
                 excerpt(name)
             ),
+            Self::Unweighted => format!(
+                "the rows are in the order of their likelihood; unless they are of equal weight, give {WEIGHTS} or {LOG_WEIGHTS}"
+            ),
+            Self::UnevenGrid { takes_masses: true } => {
+                format!(
+                    "the points are unevenly spaced, and their weights are taken for masses; if they are heights, give {ROWS} grid"
+                )
+            }
+            Self::UnevenGrid { takes_masses: false } => format!(
+                "the points are unevenly spaced, and their weights are taken for heights; if they are masses, give {ROWS} independent"
+            ),
+            Self::CoarseGrid => {
+                "only a few points of the grid lie on its peak, so the answers are rough; use a finer one"
+                    .into()
+            }
             Self::Unmixed(names) => {
                 format!(
                     "R-hat is above {MOST_RHAT} for {names}: the chains have not mixed, so run them longer"

@@ -40,19 +40,46 @@ fn a_flattened_ensemble_has_its_walkers_diagnostics() {
     assert_eq!(diagnostics(&draws(&flat, "")), diagnostics(&labelled));
     assert_eq!(diagnostics(&draws(&flat, "--walkers 8")), diagnostics(&labelled));
     assert_ne!(diagnostics(&draws(&flat, "--rows chain")), diagnostics(&labelled));
+    let with_steps = table("step,x", 4000, |row| format!("{},{}", row / 8, x(row)));
+    assert_eq!(diagnostics(&draws(&with_steps, "")), diagnostics(&labelled));
     assert_stops(&flat, "--walkers 0", "from 1");
     assert_stops(&flat, "--chain who", "no column `who`");
 }
 
 #[test]
-fn copies_add_nothing() {
-    let pool = uniforms(500);
-    let answer =
-        draws(&table("x", 4000, |row| pool[row * row / 500 % 500].to_string()), "--rows independent");
-    let copied = draws(&table("x", 4000, |row| pool[(row % 500 * 7 + row / 500 * 61) % 500].to_string()), "");
-    assert!(diagnostics(&answer)["rhat"].is_null() && diagnostics(&copied)["rhat"].is_null());
-    assert_near(&diagnostics(&copied)["ess_bulk"], 500.0, 1e-12);
-    assert_near(&diagnostics(&copied)["mcse_mean"], (1.0 / 12.0 / 500f64).sqrt(), 0.05);
+fn copies_add_nothing_whichever_variables_are_shown() {
+    let (pool, order) = (uniforms(500), uniforms(4000));
+    let mut rows: Vec<usize> = (0..4000).collect();
+    rows.sort_by(|&a, &b| order[a].total_cmp(&order[b]));
+    // Each draw has eight copies. The prediction is fresh in each row, and the count shows no copies by itself.
+    let copied = table("x,fresh,count", 4000, |row| {
+        format!("{},{},{}", pool[rows[row] % 500], order[3999 - row], rows[row] % 500 % 7)
+    });
+    for options in ["", "--vars x", "--vars count", "--rows independent"] {
+        let answer = draws(&copied, options);
+        assert!(diagnostics(&answer)["rhat"].is_null(), "{options}");
+        assert_near(&diagnostics(&answer)["ess_bulk"], 500.0, 1e-12);
+    }
+    assert_near(&diagnostics(&draws(&copied, ""))["mcse_mean"], (1.0 / 12.0 / 500f64).sqrt(), 0.05);
+    // A variable that is not shown cannot fail the run.
+    assert_eq!(each(&draws(&format!("{copied}0.5,oops,1\n"), "--vars x"), "name"), ["x"]);
+}
+
+#[test]
+fn a_stuck_chain_of_ratios_is_not_taken_for_resampled_draws() {
+    let noise = uniforms(8000);
+    let ratio = |row: usize| {
+        (40.0 + 20.0 * noise[row] + 15.0 * f64::from(row >= 3000)).floor()
+            / (70.0 + 20.0 * noise[4000 + row]).floor()
+    };
+    let folder = Folder::new();
+    for text in [
+        table("x", 4000, |row| ratio(row).to_string()),
+        table("chain_id,x", 4000, |row| format!("{},{}", row / 1000, ratio(row))),
+    ] {
+        let outcome = run(&format!("draws {} --strict", folder.file("t.csv", text)));
+        assert!(outcome.status == 3 && outcome.errors.contains("R-hat"), "{}", outcome.out);
+    }
 }
 
 #[test]
@@ -63,11 +90,15 @@ fn nested_samples_are_weighted_and_have_no_rhat() {
         let x = ln_radius.exp().copysign(sides[row] - 0.5);
         format!("{x},{},{}", -x * x / 2.0, ln_radius - x * x / 2.0)
     });
-    for options in ["", "--vars x", "--log-weights logwt", "--weights 'exp(logwt - 5000)'"] {
+    for options in
+        ["", "--vars x", "--rows independent", "--log-weights logwt", "--weights 'exp(logwt - 5000)'"]
+    {
         let answer = draws(&nested, options);
         assert_near(&answer["posteriors"][0]["sd"], 1.0, 0.01);
         assert!(diagnostics(&answer)["rhat"].is_null() && answer["warnings"][0].is_null(), "{options}");
     }
+    assert_stops(&nested, "--burnin 50%", "cut off");
+    assert!(draws(&nested.replace("logwt", "other"), "")["warnings"].to_string().contains("give --weights"));
 }
 
 #[test]
@@ -91,8 +122,28 @@ fn a_grid_is_a_density() {
     }
     assert_stops(&scan, "", "a grid in `z`");
     assert_stops(&density, "--burnin 5", "for draws");
-    let of_a_count = draws(&table("k,n", 21, |k| format!("{k},{}", 1 + k * (20 - k))), "--weights n");
-    assert_eq!(each(&of_a_count, "method"), ["draws"]);
+    let numbered = table("X,z,density", 21, |row| format!("{},{},{row}", row + 1, row as f64 / 20.0));
+    assert_near(&draws(&numbered, "")["posteriors"][0]["mean"], 2.0 / 3.0, 1e-3);
+}
+
+#[test]
+fn weighted_values_may_be_a_count_a_tally_or_masses() {
+    let geometric = draws(&table("k,posterior", 60, |k| format!("{k},{}", 7.0 / 2f64.powi(k as i32))), "");
+    assert_near(&geometric["posteriors"][0]["sd"], 2f64.sqrt(), 1e-12);
+    assert_eq!(each(&geometric, "method"), ["exact"]);
+
+    let tally = draws(&table("k,n", 11, |k| format!("{k},{}", 100 * (k % 2))), "--weights n");
+    assert_near(&tally["posteriors"][0]["sd"], (8.0 * 500.0 / 499f64).sqrt(), 1e-12);
+    assert_eq!(diagnostics(&tally)["ess_bulk"], 500.0);
+
+    // The masses of a lognormal with σ = 0.5, at even steps in its log.
+    let masses = table("x,weight", 161, |row| {
+        let z = row as f64 / 10.0 - 8.0;
+        format!("{},{}", (z / 2.0).exp(), (-z * z / 2.0).exp())
+    });
+    let answer = draws(&masses, "");
+    assert_near(&answer["posteriors"][0]["mean"], 0.125f64.exp(), 1e-6);
+    assert!(answer["warnings"].to_string().contains("--rows grid"));
 }
 
 #[test]
@@ -156,6 +207,10 @@ fn a_long_table_gives_a_variable_for_each_label() {
         assert_eq!(each(&draws(text, "--vars 'theta[Elm]'"), "mean"), ["110.0"]);
     }
     assert_eq!(each(&draws(&by_draw.replace("theta", "value"), ""), "name")[0], "Ash");
+    let doses = by_draw.replace("Ash", "0.5").replace("Elm", "1.5");
+    assert_eq!(each(&draws(&doses, ""), "name")[..2], ["theta[0.5]", "theta[1.5]"]);
+    assert_eq!(each(&draws("variable,value\na,1\na,2\nb,5\nb,6\n", ""), "mean"), ["1.5", "5.5"]);
+    assert_stops(&table(header, 39, |i| row(i % 20, i / 20)), "", "for every `school`");
     assert_stops(&by_draw.replace("Elm", "Ash"), "", "`draw` repeats the value 0");
     assert_eq!(each(&draws("home,draw\n1,0\n0,1\n0,0\n1,0\n", ""), "name"), ["home", "draw"]);
 }

@@ -6,7 +6,16 @@ use crate::univariate::{cached_landscape, printed, quantiles_from_landmarks};
 use crate::{Error, Position, Result, Support, Tails, Tangent, Univariate, check, hpd};
 
 /// Where the log density changes by more than this in one step, the grid shows an edge and not a curve.
-const STEEPEST: f64 = 12.0;
+const STEEPEST: f64 = 500.0;
+/// The Gauss rule is exact to rounding over a change in the log density of this much.
+const CHANGE_IN_A_PANEL: f64 = 6.0;
+/// A parabola needs three points. Further than this below the top, in logs, one says nothing of the peak.
+const LEAST_POINTS: usize = 3;
+const DEPTH_OF_THE_PEAK: f64 = 50.0;
+/// A longer grid is thinned to about this many points, beside those that are off the line of their neighbours by more
+/// than the next, in logs.
+const USUAL_POINTS: usize = 10_000;
+const OFF_THE_LINE: f64 = 1e-3;
 /// A cubic does not overshoot its ends while its slopes there are within this many times that of its chord.
 const MOST_SLOPE: f64 = 3.0;
 /// Neighbouring curvatures within this ratio are those of one smooth curve.
@@ -14,8 +23,9 @@ const LIKE_CURVATURE: f64 = 3.0;
 
 /// A density through heights at given points, which need not be evenly spaced or add up to anything.
 ///
-/// Its log is a cubic between each two points, and a normal density comes out exact. It makes no peak that the points
-/// do not show, and falls in a straight line to a height of zero. Outside the grid there is no mass.
+/// Its log is a cubic between each two points, so a normal density comes out exact. It rises above both ends of a step
+/// only where the points around lie on one smooth curve, and falls in a straight line to a height of zero. Outside
+/// the grid there is no mass.
 ///
 /// ```
 /// use credint_core::{Grid, Mass, Univariate};
@@ -115,21 +125,50 @@ impl Cell<'_> {
         }
     }
 
+    /// The points and weights of a rule from 0 to `length`, in as many panels as the steepest part needs.
+    fn rule(&self, length: f64) -> impl Iterator<Item = (f64, f64)> {
+        let steepest = chord(self.0, self.1)
+            .map_or(0.0, |chord| chord.abs().max(self.0.slope.abs()).max(self.1.slope.abs()));
+        let panels = ((steepest * length).min(MOST_SLOPE * STEEPEST) / CHANGE_IN_A_PANEL).ceil().max(1.0);
+        let width = length / panels;
+        (0..panels as usize)
+            .flat_map(move |panel| gauss(width).map(move |(x, weight)| (width * panel as f64 + x, weight)))
+    }
+
     /// The mass within `length` of its start, and within `length` of its end.
     fn mass_from_start(&self, length: f64) -> f64 {
-        gauss(length).map(|(x, weight)| weight * self.tangent(x, self.width() - x).ln_density.exp()).sum()
+        self.rule(length).map(|(x, weight)| weight * self.tangent(x, self.width() - x).ln_density.exp()).sum()
     }
 
     fn mass_to_end(&self, length: f64) -> f64 {
-        gauss(length).map(|(x, weight)| weight * self.tangent(self.width() - x, x).ln_density.exp()).sum()
+        self.rule(length).map(|(x, weight)| weight * self.tangent(self.width() - x, x).ln_density.exp()).sum()
     }
+}
+
+/// Every so many points, and those between them that their line would miss.
+fn thinned(points: &[Node]) -> Vec<Node> {
+    let stride = (points.len() / USUAL_POINTS).max(1);
+    let mut kept = Vec::new();
+    for start in (0..points.len() - 1).step_by(stride) {
+        let stretch = &points[start..(start + stride).min(points.len() - 1)];
+        let (first, next) = (&points[start], &points[start + stretch.len()]);
+        let is_on_the_line = |node: &Node| match chord(first, next) {
+            Some(chord) => {
+                (first.ln_height + chord * (node.x - first.x) - node.ln_height).abs() <= OFF_THE_LINE
+            }
+            None => node.ln_height == first.ln_height && next.ln_height == first.ln_height,
+        };
+        kept.extend(if stretch.iter().all(is_on_the_line) { &stretch[..1] } else { stretch });
+    }
+    kept.extend(points.last());
+    kept
 }
 
 impl Grid {
     /// From the logs of the heights at `points`, in any order. A height of zero is minus infinity.
     ///
     /// # Errors
-    /// [`Error::Mismatch`] unless there are two or more points, all different, with a height each. [`Error::Parameter`]
+    /// [`Error::Mismatch`] unless the points all differ, each has a height, and three lie on the peak. [`Error::Parameter`]
     /// if a point is not finite, a height is infinite or NaN, or all heights are zero.
     pub fn new(points: &[f64], ln_heights: &[f64]) -> Result<Self> {
         if points.len() != ln_heights.len() || points.len() < 2 {
@@ -153,16 +192,22 @@ impl Grid {
         let is_zero = |node: &&Node| node.ln_height == f64::NEG_INFINITY;
         points.truncate(points.len() - points.iter().rev().take_while(is_zero).count().saturating_sub(1));
         points.drain(..points.iter().take_while(is_zero).count().saturating_sub(1));
+        if points.iter().filter(|node| node.ln_height > -DEPTH_OF_THE_PEAK).count() < LEAST_POINTS {
+            return Err(Error::Mismatch(format!(
+                "the grid is too coarse: fewer than {LEAST_POINTS} of its points lie on the density's peak"
+            )));
+        }
+        let mut points = thinned(&points);
         for i in 0..points.len() {
             points[i].slope = slope_at(&points, i);
         }
-        Ok(Self::normalised(points))
+        Self::normalised(points)
     }
 
-    fn normalised(mut points: Vec<Node>) -> Self {
+    fn normalised(mut points: Vec<Node>) -> Result<Self> {
         let masses: Vec<f64> =
             points.array_windows().map(|[a, b]| Cell(a, b).mass_from_start(b.x - a.x)).collect();
-        let total: f64 = masses.iter().sum();
+        let total = check::finite("the area under the grid", masses.iter().sum())?;
         let mut tails = vec![Tails { below: 0.0, above: 0.0 }; points.len()];
         for (cell, mass) in masses.iter().enumerate() {
             tails[cell + 1].below = tails[cell].below + mass / total;
@@ -173,7 +218,7 @@ impl Grid {
         for node in &mut points {
             node.ln_height -= total.ln();
         }
-        Self { points, tails, landscape: hpd::Cache::new() }
+        Ok(Self { points, tails, landscape: hpd::Cache::new() })
     }
 
     /// The cell that holds `x`, and its position.

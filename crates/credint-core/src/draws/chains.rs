@@ -12,8 +12,11 @@ pub(super) const BLOCKS: usize = 16;
 /// A draw's block is found by a multiplication in fixed point, with this many binary places.
 const PLACES: u32 = 40;
 
+/// With fewer than four draws to a block, their spread says nothing.
+pub(super) const LEAST_DRAWS_IN_BLOCKS: usize = 4 * BLOCKS;
+
 /// The balanced halves of the blocks, each with 1 for those that it takes.
-pub(super) fn halves() -> impl Iterator<Item = [f64; BLOCKS]> {
+pub(super) fn half_samples() -> impl Iterator<Item = [f64; BLOCKS]> {
     // Walsh functions: each takes half of the blocks, and any two share a quarter.
     (1..BLOCKS).map(|half| std::array::from_fn(|block| f64::from((block & half).count_ones() % 2)))
 }
@@ -149,8 +152,7 @@ impl Chains {
 
     /// Kish's effective sample size of the weights, if there are any.
     pub fn weights_ess(&self) -> Option<f64> {
-        let weights = self.weights()?;
-        Some(weights.iter().sum::<f64>().powi(2) / weights.iter().map(|w| w * w).sum::<f64>())
+        self.weights().map(kish)
     }
 
     /// The number of equal, separate draws that these are worth, before any autocorrelation.
@@ -168,12 +170,7 @@ impl Chains {
         if !self.is_uneven() {
             return 1.0;
         }
-        *self.efficiency.get_or_init(|| {
-            let weights = self.weights_of_first_copies();
-            weights.iter().sum::<f64>().powi(2)
-                / weights.iter().map(|w| w * w).sum::<f64>()
-                / self.total() as f64
-        })
+        *self.efficiency.get_or_init(|| kish(&self.weights_of_first_copies()) / self.total() as f64)
     }
 
     /// Moves each copy's term to its first copy.
@@ -247,6 +244,10 @@ impl Chains {
             scores
         })
     }
+}
+
+fn kish(weights: &[f64]) -> f64 {
+    weights.iter().sum::<f64>().powi(2) / weights.iter().map(|weight| weight * weight).sum::<f64>()
 }
 
 /// Blom's score of a rank from 1, which may be an average of tied ranks.

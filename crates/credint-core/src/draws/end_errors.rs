@@ -2,12 +2,9 @@
 
 use std::ops::Range;
 
-use super::chains::{BLOCKS, Chains, halves};
+use super::chains::{BLOCKS, Chains, LEAST_DRAWS_IN_BLOCKS, half_samples};
 use super::sorted::Sorted;
 use crate::Region;
-
-/// With fewer than four draws to a block, the halves say nothing.
-const LEAST_DRAWS: usize = 4 * BLOCKS;
 
 /// The Monte Carlo error of each piece's ends: their spread over 15 balanced halves of 16 blocks.
 ///
@@ -19,7 +16,7 @@ pub(super) fn end_errors(sorted: &Sorted, chains: &Chains, region: &Region) -> V
     let errors = |(i, window): (usize, &Range<usize>)| {
         let start = if i == 0 { 0 } else { (windows[i - 1].end + window.start) / 2 };
         let end = windows.get(i + 1).map_or(sorted.len(), |next| (window.end + next.start) / 2);
-        if sorted.len() < LEAST_DRAWS {
+        if sorted.len() < LEAST_DRAWS_IN_BLOCKS {
             [None; 2]
         } else {
             half_sample_spread(sorted, chains, start..end, window.clone())
@@ -135,7 +132,7 @@ fn half_sample_spread(
     let segment = Segment::new(sorted, chains, positions, reach);
     let (mut lowers, mut uppers) = (Vec::new(), Vec::new());
     let mut ends = Vec::new();
-    for taken in halves() {
+    for taken in half_samples() {
         let weight: f64 = taken.iter().zip(segment.block_weights).map(|(taken, weight)| taken * weight).sum();
         let outside = outside_share * weight;
         candidates(&segment.lowest, &taken, outside, &mut lowers);

@@ -14,12 +14,15 @@ pub(super) struct Finite {
 
 impl Finite {
     /// The range, and the values with stand-ins. Fails for NaN, or for too many infinities.
-    pub fn with_stand_ins(values: &[f64]) -> Result<(Self, Vec<f64>)> {
+    pub fn with_stand_ins(values: &[f64], weights: Option<&[f64]>) -> Result<(Self, Vec<f64>)> {
         let finite = || values.iter().copied().filter(|value| value.is_finite());
         for &value in values {
             check::that(!value.is_nan(), "every draw", value, "a number")?;
         }
-        let share = 1.0 - finite().count() as f64 / values.len() as f64;
+        let weight =
+            |draw: usize| weights.and_then(|weights| weights.get(draw)).map_or(1.0, |&weight| weight);
+        let infinite: f64 = (0..values.len()).filter(|&draw| values[draw].is_infinite()).map(weight).sum();
+        let share = infinite / (0..values.len()).map(weight).sum::<f64>();
         check::that(share <= MOST_SHARE, "the share of infinite draws", share, "at most 0.1")?;
         let least = finite().fold(f64::INFINITY, f64::min);
         let most = finite().fold(f64::NEG_INFINITY, f64::max);

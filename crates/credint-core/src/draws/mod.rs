@@ -165,7 +165,7 @@ impl Draws {
         if !values.iter().any(|value| value.is_infinite()) {
             return Self::new(values, chains);
         }
-        let (finite, with_stand_ins) = Finite::with_stand_ins(values)?;
+        let (finite, with_stand_ins) = Finite::with_stand_ins(values, chains.weights())?;
         let mut draws = Self { finite: Some(finite), ..Self::new(&with_stand_ins, chains)? };
         // Those with no weight change nothing.
         let Support { lower, upper, .. } = draws.support();
@@ -247,18 +247,27 @@ impl Draws {
 
     /// The Monte Carlo errors of both intervals' ends. `hpd` is this variable's region at `mass`.
     pub fn interval_errors(&self, mass: Mass, hpd: &Region) -> IntervalErrors {
-        let of_quantile = |p| diagnostics::quantile_error(&self.sorted, &self.chains, p);
-        let mut equal_tailed = [mass.tail(), 1.0 - mass.tail()].map(of_quantile);
-        let mut hpd = match self.circle {
+        // An error at a stand-in, or that reaches one, would depend on where that was put.
+        let if_finite = |end: f64, error: Option<f64>| {
+            error.filter(|&error| end.is_finite() && self.finite.is_none_or(|finite| finite.spans(error)))
+        };
+        let of_quantile = |p| {
+            if_finite(
+                self.restore(self.sorted.quantile(p)),
+                diagnostics::quantile_error(&self.sorted, &self.chains, p),
+            )
+        };
+        let of_pieces = match self.circle {
             None => end_errors::end_errors(&self.sorted, &self.chains, hpd),
             Some(_) => Vec::new(),
         };
-        // An error that reaches a stand-in would depend on where that was put.
-        let errors = equal_tailed.iter_mut().chain(hpd.iter_mut().flatten());
-        errors.for_each(|error| {
-            *error = error.filter(|&error| self.finite.is_none_or(|finite| finite.spans(error)))
-        });
-        IntervalErrors { equal_tailed, hpd }
+        let of_piece = |(piece, [lower, upper]): (&Piece, [Option<f64>; 2])| {
+            [if_finite(piece.interval.lower(), lower), if_finite(piece.interval.upper(), upper)]
+        };
+        IntervalErrors {
+            equal_tailed: [mass.tail(), 1.0 - mass.tail()].map(of_quantile),
+            hpd: hpd.pieces().iter().zip(of_pieces).map(of_piece).collect(),
+        }
     }
 
     /// The Monte Carlo error of the highest mode. None where that is the commonest of a few values.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::chains::{BLOCKS, Chains, halves};
+use super::chains::{BLOCKS, Chains, LEAST_DRAWS_IN_BLOCKS, half_samples};
 use super::kernel::Kernel;
 use super::region::narrowest;
 use super::sorted::Sorted;
@@ -19,6 +19,8 @@ const LEAST_STEPS: f64 = 10.0;
 const BANDWIDTH: f64 = 1.1;
 /// The densest stretch of a core holds this many times the square root of the core's draws.
 const DENSEST_DRAWS: f64 = 4.0;
+/// It is no more than this share of the core, so that it has room to move.
+const MOST_OF_A_CORE: f64 = 0.5;
 
 #[derive(Clone, Copy)]
 pub(super) struct Peak {
@@ -61,7 +63,7 @@ pub(super) fn of(peaks: &[Peak], wrap: impl Fn(f64) -> f64) -> Modes {
 
 /// How far the highest peak would move in another run. It leaves out the bias of smoothing.
 pub(super) fn error(peaks: &[Peak], sorted: &Sorted, chains: &Chains) -> Option<f64> {
-    let peak = highest(peaks).filter(|_| sorted.len() >= 4 * BLOCKS)?;
+    let peak = highest(peaks).filter(|_| sorted.len() >= LEAST_DRAWS_IN_BLOCKS)?;
     match peak.found_by? {
         Estimator::Kernel { bandwidth } => {
             Kernel::new(sorted, 0..sorted.len(), peak.x, bandwidth).error_at(peak.x, chains)
@@ -71,7 +73,7 @@ pub(super) fn error(peaks: &[Peak], sorted: &Sorted, chains: &Chains) -> Option<
                 let half = sorted.keeping(first..end, |index| taken[chains.block_of(index)] > 0.0)?;
                 Some(densest(&half, 0..half.len(), share * sorted.total() / 2.0))
             };
-            let peaks: Vec<f64> = halves().filter_map(in_half).collect();
+            let peaks: Vec<f64> = half_samples().filter_map(in_half).collect();
             (peaks.len() > 1).then(|| Sorted::new(&peaks, None).moments().1)?
         }
     }
@@ -98,8 +100,8 @@ fn peak(sorted: &Sorted, segment: Range<usize>, lattice: Option<f64>, most_draws
     // The kernel cannot tell a peak at the edge from a narrow one beside it, as a lognormal has.
     let from_edge = (x - values[segment.start]).min(values[segment.end - 1] - x);
     if from_edge < bandwidth {
-        let weight =
-            sorted.weight_of(core_positions.clone()) * (DENSEST_DRAWS / (CORE_SHARE * draws).sqrt()).min(0.5);
+        let share_of_core = (DENSEST_DRAWS / (CORE_SHARE * draws).sqrt()).min(MOST_OF_A_CORE);
+        let weight = share_of_core * sorted.weight_of(core_positions.clone());
         x = densest(sorted, core_positions.clone(), weight);
         found_by = Estimator::Densest {
             first: core_positions.start,

@@ -10,17 +10,21 @@
 
 use super::sorted::{Sorted, are_as_one};
 
-/// Only so many columns are looked at. The rows' order is the same in all.
+/// Only so many columns that could tell are looked at. The rows' order is the same in all.
 const COLUMNS_SEEN: usize = 6;
-/// With fewer steps a walker, or fewer distinct draws, nothing can be told.
+/// With fewer steps a walker, correlations show nothing. Exact repeats show walkers in far fewer.
 const LEAST_STEPS: usize = 50;
-const LEAST_DISTINCT: usize = 50;
-/// Walkers are told from the last rows, where they have had the longest to spread out.
+const LEAST_STEPS_WITH_REPEATS: usize = 4;
 const MOST_WALKERS: usize = 4096;
-const ROWS_SEEN: usize = 4 * LEAST_STEPS * MOST_WALKERS;
-/// A peak of correlation must be this many standard errors high, and this high in any case.
+/// Correlations are taken over the last rows, where walkers have had the longest to spread out.
+const ROWS_SEEN: usize = 200 * MOST_WALKERS;
+/// A correlation is real if it is this many standard errors high, and this high in any case.
 const STANDARD_ERRORS: f64 = 5.5;
-const LEAST_PEAK: f64 = 0.03;
+const LEAST_CORRELATION: f64 = 0.03;
+/// A multiple of a number of walkers is the true one if its correlation is higher by this.
+const CLEARLY_HIGHER: f64 = 0.1;
+/// With fewer distinct draws, ties show nothing.
+const LEAST_DISTINCT: usize = 50;
 /// Neighbouring gaps within this ratio are alike. Between independent draws that happens once in twenty.
 const ALIKE: f64 = 1.1;
 const ALIKE_BY_CHANCE: f64 = 0.05;
@@ -28,7 +32,7 @@ const ALIKE_BY_CHANCE: f64 = 0.05;
 const LEAST_REPEATED: f64 = 0.1;
 /// Rounding ties about as many values as it leaves alike gaps, and surely under this many times as many.
 const TIES_FOR_ALIKE_GAPS: f64 = 3.0;
-/// The share of steps that must keep to a rule, which leaves room for a change of spacing.
+/// The share of steps or repeats that must keep to a rule.
 const MOSTLY: f64 = 0.9;
 
 /// Which side of their median the values are on, as bits.
@@ -40,14 +44,34 @@ struct Sides {
 }
 
 impl Sides {
-    /// None unless both sides have a fair share.
+    /// None unless there are a few words of them, and both sides have a fair share.
     fn of(values: &[f64]) -> Option<Self> {
+        const LEAST_VALUES: usize = 150;
+        const LEAST_SHARE: f64 = 0.1;
         let mut copy = values.to_vec();
         let median = *copy.select_nth_unstable_by(values.len().checked_sub(1)? / 2, f64::total_cmp).1;
         let word = |chunk: &[f64]| chunk.iter().rev().fold(0, |word, &x| word << 1 | u64::from(x > median));
         let words: Vec<u64> = values.chunks(64).map(word).collect();
         let share = f64::from(words.iter().map(|word| word.count_ones()).sum::<u32>()) / values.len() as f64;
-        (share > 1.0 - MOSTLY).then_some(Self { words, count: values.len(), share })
+        (share > LEAST_SHARE && values.len() >= LEAST_VALUES).then_some(Self {
+            words,
+            count: values.len(),
+            share,
+        })
+    }
+
+    /// Those of the first columns that have two sides, over the last rows.
+    fn of_columns(columns: &[&[f64]]) -> Vec<Self> {
+        columns
+            .iter()
+            .filter_map(|values| Self::of(&values[values.len().saturating_sub(ROWS_SEEN)..]))
+            .take(COLUMNS_SEEN)
+            .collect()
+    }
+
+    /// A correlation that independent rows do not reach.
+    fn noise(&self) -> f64 {
+        LEAST_CORRELATION.max(STANDARD_ERRORS / (self.count as f64).sqrt())
     }
 
     /// The correlation of the bits at this distance, over the whole words that overlap.
@@ -65,24 +89,32 @@ impl Sides {
 /// A row is then more like the one so many rows back than like any nearer one. In a single chain that happens only
 /// if it swings to and fro, and then some nearer row is as much unlike it.
 pub fn walkers(columns: &[&[f64]]) -> Option<usize> {
-    let last_rows = |values: &&[f64]| Sides::of(&values[values.len().saturating_sub(ROWS_SEEN)..]);
-    let sides: Vec<Sides> =
-        columns.iter().take(4 * COLUMNS_SEEN).filter_map(last_rows).take(COLUMNS_SEEN).collect();
-    let count = sides.first()?.count;
-    let (mut highest, mut lowest) = (0.0f64, 0.0f64);
+    let sides = Sides::of_columns(columns);
     // Columns may be copies of each other, so their number does not lessen the noise.
-    let mut to_beat = LEAST_PEAK.max(STANDARD_ERRORS / (count as f64).sqrt());
-    let mut walkers = None;
+    let (count, noise) = sides.first().map(|sides| (sides.count, sides.noise()))?;
+    let (mut highest, mut lowest) = (0.0f64, 0.0f64);
+    let mut best: Option<(usize, f64)> = None;
     for lag in 1..=(count / LEAST_STEPS).min(MOST_WALKERS) {
         let correlation = sides.iter().map(|sides| sides.correlation(lag)).sum::<f64>() / sides.len() as f64;
-        if lag > 2 && correlation - highest > to_beat && correlation > -lowest {
-            to_beat = correlation - highest;
-            walkers = Some(lag);
+        let jump = correlation - highest;
+        let is_better = match best {
+            Some((walkers, best_jump)) => {
+                jump > best_jump || (lag % walkers == 0 && jump > CLEARLY_HIGHER.max(noise / 2.0))
+            }
+            None => jump > noise && lag > 2,
+        };
+        if is_better && correlation > -lowest {
+            best = Some((lag, jump.max(noise)));
         }
         highest = highest.max(correlation);
         lowest = lowest.min(correlation);
     }
-    walkers
+    best.map(|(walkers, _)| walkers)
+}
+
+/// Whether each row is as unlike the next as any other.
+pub fn are_shuffled(columns: &[&[f64]]) -> bool {
+    Sides::of_columns(columns).iter().all(|sides| sides.correlation(1).abs() < sides.noise())
 }
 
 /// The share of neighbouring gaps that are alike.
@@ -91,46 +123,66 @@ fn share_alike(values: &[f64]) -> f64 {
     values.array_windows().filter(is_alike).count() as f64 / values.len().saturating_sub(2).max(1) as f64
 }
 
-/// For each row, the first row that it is a copy of, if the rows are draws that were resampled.
+/// For each row, the first row that it is a copy of, if many rows are copies of others.
 ///
-/// Rounded draws tie too, but their distinct values are then evenly spaced.
+/// Rounded draws tie too, but their distinct values are then evenly spaced. Half of the other columns must have the
+/// ties: a prediction that was drawn afresh for each row has none.
 pub fn repeats(columns: &[&[f64]]) -> Option<Vec<u32>> {
-    let columns = &columns[..columns.len().min(4 * COLUMNS_SEEN)];
     let is_fractional = |values: &&&[f64]| values.iter().any(|value| value.fract() != 0.0);
-    for values in columns.iter().filter(is_fractional).take(COLUMNS_SEEN) {
+    let mut fine =
+        columns.iter().filter(is_fractional).filter_map(|values| Ties::of(values)).take(COLUMNS_SEEN);
+    // A chain's first two columns settle it, and spare sorting the others.
+    let mut seen: Vec<Ties> = fine.by_ref().take(2).collect();
+    seen.iter().find(|ties| ties.are_many)?;
+    seen.extend(fine);
+    let with_copies = seen.iter().filter(|ties| ties.are_many).count();
+    let first = seen.iter().find(|ties| ties.are_many).filter(|_| 2 * with_copies >= seen.len())?;
+    Some(first.first_copies())
+}
+
+/// A column whose values are fine enough for a tie to be a copy.
+struct Ties {
+    sorted: Sorted,
+    are_many: bool,
+}
+
+impl Ties {
+    fn of(values: &[f64]) -> Option<Self> {
         let sorted = Sorted::new(values, None);
         let distinct: Vec<f64> =
             sorted.values().chunk_by(|&a, &b| are_as_one(a, b)).map(|tied| tied[0]).collect();
-        let by_rounding = TIES_FOR_ALIKE_GAPS * (share_alike(&distinct) - ALIKE_BY_CHANCE).max(0.0);
-        if distinct.len() >= LEAST_DISTINCT && by_rounding < 1.0 - LEAST_REPEATED {
-            let (first_copies, repeated) = first_copies(&sorted, columns);
-            return (repeated as f64 > (LEAST_REPEATED + by_rounding) * distinct.len() as f64)
-                .then_some(first_copies);
-        }
+        let explained =
+            LEAST_REPEATED + TIES_FOR_ALIKE_GAPS * (share_alike(&distinct) - ALIKE_BY_CHANCE).max(0.0);
+        let repeated = sorted.values().chunk_by(|a, b| a == b).filter(|tied| tied.len() > 1).count();
+        let are_many = repeated as f64 > explained * distinct.len() as f64;
+        (distinct.len() >= LEAST_DISTINCT && explained < 1.0).then_some(Self { sorted, are_many })
     }
-    None
+
+    fn first_copies(&self) -> Vec<u32> {
+        let mut first_copies = vec![0; self.sorted.len()];
+        let mut rows = self.sorted.order();
+        for tied in self.sorted.values().chunk_by(|a, b| a == b) {
+            let copies = rows.split_off(..tied.len()).unwrap_or_default();
+            let first = copies.iter().copied().min().unwrap_or(0);
+            copies.iter().for_each(|&row| first_copies[row as usize] = first);
+        }
+        first_copies
+    }
 }
 
-/// The first copy of each row, and the number of rows that have copies. `sorted` is one of the columns.
-fn first_copies(sorted: &Sorted, columns: &[&[f64]]) -> (Vec<u32>, usize) {
-    let mut first_copies: Vec<u32> = (0..sorted.len() as u32).collect();
-    let mut repeated = 0;
-    let mut start = 0;
-    for tied in sorted.values().chunk_by(|a, b| a == b) {
-        let rows = &sorted.order()[start..start + tied.len()];
-        start += tied.len();
-        let first = rows.iter().copied().min().unwrap_or(0);
-        let is_copy = |&&row: &&u32| {
-            row != first
-                && columns
-                    .iter()
-                    .all(|values| values[row as usize].total_cmp(&values[first as usize]).is_eq())
-        };
-        let mut copies = rows.iter().filter(is_copy).peekable();
-        repeated += usize::from(copies.peek().is_some());
-        copies.for_each(|&row| first_copies[row as usize] = first);
-    }
-    (first_copies, repeated)
+/// The number of walkers, if nearly every copy that [`repeats`] found comes that many rows after the last, as a
+/// walker that rejects its move leaves it.
+pub fn period(first_copies: &[u32]) -> Option<usize> {
+    let mut last_seen: Vec<usize> = (0..first_copies.len()).collect();
+    let distance =
+        |(row, &first): (usize, &u32)| row - std::mem::replace(&mut last_seen[first as usize], row);
+    let mut distances: Vec<usize> =
+        first_copies.iter().enumerate().map(distance).filter(|&distance| distance > 0).collect();
+    distances.sort_unstable();
+    let usual = *distances.get(distances.len() / 2)?;
+    let keeping = distances.iter().filter(|&&distance| distance == usual).count();
+    let is_rule = keeping as f64 > MOSTLY * distances.len() as f64;
+    (is_rule && usual > 1 && usual * LEAST_STEPS_WITH_REPEATS <= first_copies.len()).then_some(usual)
 }
 
 /// Whether most of the copies that [`repeats`] found lie apart. A chain that rejects has them one after another.
@@ -154,26 +206,27 @@ pub fn is_ruled(values: &[f64]) -> bool {
     ratios().all(|ratio| ratio > 0.0 && ratio.is_finite()) && steady as f64 > MOSTLY * ratios().count() as f64
 }
 
-/// Whether the values follow a curve. Steps of noise or of a chain differ from the next by more than their own size.
+/// Whether the values follow a curve, which seldom turns. Noise and chains turn at every other step or more.
 pub fn is_smooth(values: &[f64]) -> bool {
-    let steps: f64 = values.array_windows().map(|[a, b]| (b - a).abs()).sum();
-    let bends: f64 = values.array_windows().map(|[a, b, c]| ((c - b) - (b - a)).abs()).sum();
-    bends <= steps
+    /// Any curve may turn this often, and a longer one once in so many steps.
+    const FEW_TURNS: usize = 5;
+    let rises: Vec<bool> = values.array_windows().filter(|[a, b]| a != b).map(|[a, b]| b > a).collect();
+    let turns = rises.array_windows().filter(|[a, b]| a != b).count();
+    turns <= FEW_TURNS.max(rises.len() / FEW_TURNS)
 }
 
-/// Whether weights rise and fall once while a column is fresh in each row, as in nested sampling. A chain's weights
-/// cannot move more slowly than all of its state.
-pub fn are_weights_in_order(ln_weights: &[f64], columns: &[&[f64]]) -> bool {
-    /// A few crossings of the median among at least a hundred times as many rows.
+/// Whether weights cross their median only a few times in hundreds of rows, as those of nested sampling do.
+pub fn rises_and_falls(ln_weights: &[f64]) -> bool {
     const STEADY: f64 = 0.97;
+    !is_sorted(ln_weights) && Sides::of(ln_weights).is_some_and(|sides| sides.correlation(1) > STEADY)
+}
+
+/// Whether half of the columns that are not sorted are drawn afresh in each row. A chain's weights cannot move far
+/// more slowly than most of its state.
+pub fn are_fresh(columns: &[&[f64]]) -> bool {
     const FRESH: f64 = 0.5;
-    let with_next = |values: &[f64]| {
-        Sides::of(values).filter(|sides| sides.count > 4 * LEAST_STEPS).map(|sides| sides.correlation(1))
-    };
-    !is_sorted(ln_weights)
-        && with_next(ln_weights).is_some_and(|correlation| correlation > STEADY)
-        && columns
-            .iter()
-            .take(COLUMNS_SEEN)
-            .all(|values| is_sorted(values) || with_next(values).is_none_or(|r| r < FRESH))
+    let unsorted: Vec<&[f64]> = columns.iter().copied().filter(|values| !is_sorted(values)).collect();
+    let sides = Sides::of_columns(&unsorted);
+    let fresh = sides.iter().filter(|sides| sides.correlation(1) < FRESH).count();
+    fresh > 0 && 2 * fresh >= sides.len()
 }

@@ -112,7 +112,8 @@ impl Stretch {
         }
         let term =
             |count: f64, expected: f64| if count > 0.0 { count * (count / expected).ln() } else { 0.0 };
-        let dispersion = ((self.variance + dip.variance) / count).max(1.0);
+        // A stretch that is one heavy draw is the evidence of one draw.
+        let dispersion = (self.variance / self.count).max(dip.variance / dip.count).max(1.0);
         2.0 * (term(self.count, expected_here) + term(dip.count, expected_in_dip)) / dispersion
     }
 

@@ -30,10 +30,24 @@ impl Window {
     /// Both intervals with their flanks, but not the whole of a heavy tail.
     pub fn around(distribution: &dyn Univariate, intervals: &Intervals) -> Self {
         let (equal_tailed, span) = (intervals.equal_tailed, intervals.hpd.span());
+        // Infinite draws have no place on an axis.
+        let marks = if distribution.support().kind == Kind::Empirical {
+            distribution.landmarks()
+        } else {
+            Vec::new()
+        };
+        let shown = |x: f64| {
+            marks
+                .first()
+                .zip(marks.last())
+                .filter(|_| x.is_infinite())
+                .map_or(x, |(&least, &most)| x.clamp(least, most))
+        };
         let far = intervals.mass.tail().min(0.025) / 50.0;
         let least = distribution.quantile(far).unwrap_or(span.lower()).min(span.lower());
         let most = distribution.upper_quantile(far).unwrap_or(span.upper()).max(span.upper());
         let (lower, upper) = (equal_tailed.lower().min(span.lower()), equal_tailed.upper().max(span.upper()));
+        let [least, most, lower, upper] = [least, most, lower, upper].map(shown);
         let flank = (upper - lower) * (1.0 / intervals.mass.normal_score()).max(0.5);
         Self::between(least.max(lower - flank), most.min(upper + flank))
     }

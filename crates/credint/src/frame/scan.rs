@@ -118,6 +118,8 @@ pub struct Wanted {
     pub numbers: Vec<(usize, Quantity)>,
     /// Those that are read as text.
     pub labels: Vec<(usize, LabelUse)>,
+    /// Those of the fields that are only looked at, and not used. A bad cell in one of them is a missing one.
+    pub tolerated: Vec<usize>,
     /// The most rows that a chunk should have, where each leads to much work.
     pub most_rows: Option<usize>,
 }
@@ -143,6 +145,12 @@ pub enum LabelUse {
 }
 
 impl Wanted {
+    /// What was `read` from a field, or a `missing` in place of its error if it is tolerated.
+    #[inline]
+    pub fn tolerate<T>(&self, field: usize, read: Result<T>, missing: T) -> Result<T> {
+        read.or_else(|error| if self.tolerated.contains(&field) { Ok(missing) } else { Err(error) })
+    }
+
     /// The field of each of the numbers, and then of each of the labels.
     pub fn fields(&self) -> impl Iterator<Item = usize> {
         self.numbers.iter().map(|&(field, _)| field).chain(self.labels.iter().map(|&(field, _)| field))

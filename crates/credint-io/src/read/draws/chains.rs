@@ -6,6 +6,8 @@ use credint::frame::Levels;
 
 /// With fewer values than this, a column may well be a variable that rises or repeats by chance.
 const LEAST_ITERATIONS: usize = 10;
+/// More than an outcome of 0 or 1 has.
+const LEAST_IF_NAMED: usize = 3;
 /// The share of a counter's steps that do not fall, in a run that was resumed from an earlier iteration.
 const MOSTLY: f64 = 0.9;
 
@@ -47,7 +49,10 @@ impl Chains {
     }
 
     pub fn counting(&self, counter: &[f64], name: &str) -> Counting {
-        if !self.0.iter().flatten().all(|&row| counter[row].fract() == 0.0) {
+        if self.0.iter().flatten().all(|&row| counter[row].is_nan()) {
+            // tidybayes keeps a counter that it has no values for.
+            return Counting::Once(Self(self.0.clone()));
+        } else if !self.0.iter().flatten().all(|&row| counter[row].fract() == 0.0) {
             return Counting::Not;
         }
         let sorted = self.sorted_by(counter);
@@ -66,7 +71,8 @@ impl Chains {
         let is_named_so = ["draw", "iter"].iter().any(|word| name.to_lowercase().contains(word));
         let is_in_order = is_named_so && not_falling as f64 > MOSTLY * steps().count() as f64;
         let repeats_evenly = ties().all(|rows| rows.len() == repeated.len());
-        if ties().count() >= LEAST_ITERATIONS * self.0.len() && (repeats_evenly || is_in_order) {
+        let least = if is_named_so && repeats_evenly { LEAST_IF_NAMED } else { LEAST_ITERATIONS };
+        if ties().count() >= least * self.0.len() && (repeats_evenly || is_in_order) {
             Counting::Repeatedly(counter[repeated[0]])
         } else {
             Counting::Not

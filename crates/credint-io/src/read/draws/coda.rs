@@ -106,8 +106,13 @@ pub(super) fn read(
 ) -> Result<Run> {
     let index_name = index_file.name.clone();
     let (mut index, guess) = read_index(index_file, options)?;
-    let mut run =
-        Run { format: "CODA", rows: Some(Rows::Chain), warnings: Vec::from_iter(guess), ..Run::default() };
+    let mut run = Run {
+        format: "CODA",
+        rows: Some(Rows::Chain),
+        has_only_variables: true,
+        warnings: Vec::from_iter(guess),
+        ..Run::default()
+    };
     run.all_names = index.iter().map(|entry| entry.name.clone()).collect();
     index.retain(|entry| wanted(&entry.name));
     if let Some(other) = index.iter().find(|entry| entry.draws() != index[0].draws()) {

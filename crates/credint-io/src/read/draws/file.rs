@@ -113,11 +113,18 @@ impl File {
     /// A run with no draws yet, and all that the format says of them.
     pub fn empty_run(&self) -> Run {
         let run = Run { all_names: self.names.clone(), ..Run::default() };
-        let chains =
-            |format, usual_burnin| Run { format, rows: Some(Rows::Chain), usual_burnin, ..run.clone() };
+        let chains = |format, usual_burnin| Run {
+            format,
+            rows: Some(Rows::Chain),
+            has_only_variables: true,
+            usual_burnin,
+            ..run.clone()
+        };
         let repeats = Some(Weighting::Repeats(LEADING_COLUMNS[0].into()));
         match &self.format {
-            Format::Stan(settings) => Run { format: settings.format, rows: Some(settings.rows), ..run },
+            Format::Stan(settings) => {
+                Run { format: settings.format, rows: Some(settings.rows), has_only_variables: true, ..run }
+            }
             Format::Beast => chains("BEAST", Some(BEAST_BURNIN)),
             Format::MrBayes => chains("MrBayes", Some(MRBAYES_BURNIN)),
             Format::RevBayes => chains("RevBayes", None),

@@ -12,24 +12,44 @@ const RUNS: [&str; 6] = ["run", "rep", "replicate", "seed", "id", "worker"];
 /// A column that may tell the rows of one draw apart.
 enum Key<'a> {
     Text(&'a Levels),
-    Whole(&'a [f64]),
+    Number(&'a [f64]),
 }
 
 impl Key<'_> {
     /// A number that stands for a row's value.
-    fn code(&self, row: usize) -> i64 {
+    fn code(&self, row: usize) -> u64 {
         match self {
-            Self::Text(levels) => levels.code(row) as i64,
-            Self::Whole(values) => values[row] as i64,
+            Self::Text(levels) => levels.code(row) as u64,
+            Self::Number(values) => ordered(values[row]),
         }
     }
 
     fn label(&self, row: usize) -> String {
         match self {
             Self::Text(levels) => levels.text(row).into(),
-            Self::Whole(values) => values[row].to_string(),
+            Self::Number(values) => values[row].to_string(),
         }
     }
+}
+
+/// Bits that sort as the numbers do.
+fn ordered(value: f64) -> u64 {
+    if value.is_sign_negative() { !value.to_bits() } else { value.to_bits() | 1 << 63 }
+}
+
+/// Whether a column of this name would number a counter's runs.
+pub(super) fn numbers_runs(name: &str) -> bool {
+    RUNS.contains(&name.to_lowercase().as_str())
+}
+
+/// For a table with no counter, how many earlier rows have each row's label.
+pub(super) fn occurrences(labels: &Levels, rows: usize) -> Vec<f64> {
+    let mut seen = foldhash::HashMap::<usize, f64>::default();
+    let next = |row| {
+        let count = seen.entry(labels.code(row)).or_default();
+        std::mem::replace(count, *count + 1.0)
+    };
+    (0..rows).map(next).collect()
 }
 
 /// A table with one row for each draw.
@@ -51,12 +71,10 @@ pub(super) fn widen(
     let mut draws: Vec<&mut [usize]> =
         sorted.0.iter_mut().flat_map(|rows| rows.chunk_by_mut(is_one_draw)).collect();
 
+    draws.first()?;
     let of_texts = texts.iter().map(|&(name, levels)| (name, Key::Text(levels)));
-    let wholes = numbers.iter().filter(|(_, values)| values.iter().all(|value| value.fract() == 0.0));
-    let candidates = of_texts.chain(wholes.map(|(name, values)| (name, Key::Whole(values))));
-    let is_key = |(name, key): &(&String, Key<'_>)| {
-        !RUNS.contains(&name.to_lowercase().as_str()) && is_alike_in_all(key, &draws)
-    };
+    let candidates = of_texts.chain(numbers.iter().map(|(name, values)| (name, Key::Number(values))));
+    let is_key = |(name, key): &(&String, Key<'_>)| !numbers_runs(name) && is_alike_in_all(key, &draws);
     let (key_names, keys): (Vec<&String>, Vec<Key<'_>>) = candidates.filter(is_key).unzip();
     let codes = |row: usize| keys.iter().map(move |key| key.code(row));
     for rows in &mut draws {
@@ -88,7 +106,7 @@ pub(super) fn widen(
 /// Whether every draw has the same values of a key, and several of them.
 fn is_alike_in_all(key: &Key<'_>, draws: &[&mut [usize]]) -> bool {
     let sorted_codes = |rows: &[usize]| {
-        let mut codes: Vec<i64> = rows.iter().map(|&row| key.code(row)).collect();
+        let mut codes: Vec<u64> = rows.iter().map(|&row| key.code(row)).collect();
         codes.sort_unstable();
         codes
     };

@@ -14,9 +14,23 @@ use crate::read::setting::CHAIN;
 /// Names of columns that may count the iterations. One is hidden only if it really does.
 const COUNTERS: [&str; 10] =
     ["draw", ".draw", "iteration", ".iteration", "iter", "sample", "state", "gen", "generation", "step"];
-/// Names of columns that tell chains apart. No Stan program can call a variable by the first two.
-const CHAINS: [&str; 5] = ["chain__", ".chain", "chain", "replicate_id", "walker"];
-const CHAINS_IN_STAN: usize = 2;
+/// Names of columns that tell chains apart, by their letters.
+const CHAINS: [&str; 10] = [
+    "chain",
+    "chains",
+    "chainid",
+    "chainidx",
+    "chainindex",
+    "chainno",
+    "chainnumber",
+    "walker",
+    "walkerid",
+    "replicateid",
+];
+/// No Stan program can call a variable so.
+const CHAINS_IN_STAN: [&str; 2] = ["chain__", ".chain"];
+/// Names of the column in which `melt` and its like put the variables' names.
+pub(super) const NAMES_OF_VARIABLES: [&str; 3] = ["variable", ".variable", "parameter"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Role {
@@ -25,6 +39,8 @@ pub(super) enum Role {
     /// The format's own.
     Weights,
     Variable,
+    /// A variable that is not wanted, but helps to show what the rows are.
+    Telling,
 }
 
 pub(super) struct Plan {
@@ -33,10 +49,10 @@ pub(super) struct Plan {
     /// Those whose labels together tell a file's chains apart.
     pub chains: Vec<String>,
     pub numbers: Vec<(String, Role)>,
+    /// The columns of text that could name the rows of a long table.
+    pub keys: Vec<String>,
     /// The wanted columns that hold text.
     pub texts: Vec<String>,
-    /// Whether there are columns that are not among the `numbers`, and could name the rows of a long table.
-    pub leaves_columns_out: bool,
 }
 
 impl Plan {
@@ -48,7 +64,7 @@ impl Plan {
             chains: chain_columns(file, chain)?,
             numbers: Vec::new(),
             texts: Vec::new(),
-            leaves_columns_out: false,
+            keys: Vec::new(),
         };
         // Stan's variables may have any name, and a lone column is always the variable.
         let is_open_to_guesses = file.stan().is_none() && file.names.len() > 1;
@@ -58,30 +74,38 @@ impl Plan {
         let is_hidden = |&field: &usize| schema.is_unnamed(field) || file.frame.holds_text(field);
         let hidden: HashSet<usize> = schema.incidental.iter().copied().filter(is_hidden).collect();
         let weights = run.weighting.as_ref().map(|(Weighting::Repeats(name) | Weighting::Logs(name))| name);
+        let mut telling = if file.stan().is_none() { Run::TELLING_COLUMNS } else { 0 };
         for (field, name) in file.names.iter().enumerate() {
-            let mut read_as = |role| plan.numbers.push((name.clone(), role));
-            match name.to_lowercase().as_str() {
-                _ if plan.chains.contains(name) || hidden.contains(&field) => {}
-                _ if weights == Some(name) => read_as(Role::Weights),
-                "divergent__" | "n_divergent__" => read_as(Role::Divergence),
-                counter if is_open_to_guesses && COUNTERS.contains(&counter) && !holds_text(field) => {
-                    read_as(Role::Counter)
+            let role = match name.to_lowercase().as_str() {
+                _ if plan.chains.contains(name) || hidden.contains(&field) => continue,
+                _ if weights == Some(name) => Role::Weights,
+                "divergent__" | "n_divergent__" => Role::Divergence,
+                _ if !wanted(name) && telling == 0 && !COUNTERS.contains(&name.to_lowercase().as_str()) => {
+                    continue;
                 }
-                _ if !wanted(name) => plan.leaves_columns_out = true,
                 _ if holds_text(field) => {
-                    plan.texts.push(name.clone());
-                    plan.leaves_columns_out = true;
+                    plan.keys.push(name.clone());
+                    plan.texts.extend(wanted(name).then(|| name.clone()));
+                    continue;
                 }
-                _ => read_as(Role::Variable),
-            }
+                counter if is_open_to_guesses && COUNTERS.contains(&counter) => Role::Counter,
+                _ => {
+                    telling = telling.saturating_sub(1);
+                    if wanted(name) { Role::Variable } else { Role::Telling }
+                }
+            };
+            plan.numbers.push((name.clone(), role));
+        }
+        if !plan.numbers.iter().any(|(_, role)| *role == Role::Counter) {
+            plan.keys.retain(|name| NAMES_OF_VARIABLES.contains(&name.to_lowercase().as_str()));
         }
         Ok(plan)
     }
 
-    /// Where the planned columns are in this file. The labels are the chains, and then the texts if it `reads_texts`.
+    /// Where the planned columns are in this file. The labels are the chains, and then the keys.
     ///
     /// Fails if the file is from another model.
-    pub fn wanted_in(&self, file: &File, all_names: &[String], reads_texts: bool) -> Result<frame::Wanted> {
+    pub fn wanted_in(&self, file: &File, all_names: &[String]) -> Result<frame::Wanted> {
         let positions = file.positions()?;
         check_same_model(&file.names, file.name(), all_names, &self.first_file)?;
         let model = file.stan().and_then(|stan| stan.model.as_deref());
@@ -94,7 +118,8 @@ impl Plan {
                 self.first_file
             );
         }
-        let labels = self.chains.iter().chain(self.texts.iter().filter(|_| reads_texts));
+        let labels = self.chains.iter().chain(&self.keys);
+        let telling = self.numbers.iter().filter(|(_, role)| *role == Role::Telling).map(|(name, _)| name);
         Ok(frame::Wanted {
             numbers: self
                 .numbers
@@ -102,6 +127,7 @@ impl Plan {
                 .map(|(name, _)| (positions[name.as_str()], Quantity::Real))
                 .collect(),
             labels: labels.map(|name| (positions[name.as_str()], LabelUse::Name)).collect(),
+            tolerated: telling.chain(&self.keys).map(|name| positions[name.as_str()]).collect(),
             most_rows: None,
         })
     }
@@ -110,11 +136,11 @@ impl Plan {
 fn chain_columns(file: &File, given: Option<&str>) -> Result<Vec<String>> {
     let names = || file.names.iter().map(String::as_str);
     let Some(given) = given else {
-        let usual = if file.stan().is_some() { &CHAINS[..CHAINS_IN_STAN] } else { &CHAINS };
-        return Ok(names()
-            .filter(|name| usual.iter().any(|usual| usual.eq_ignore_ascii_case(name)))
-            .map(String::from)
-            .collect());
+        let is_usual = |name: &&str| match file.stan() {
+            Some(_) => CHAINS_IN_STAN.contains(name),
+            None => CHAINS.contains(&name.to_lowercase().replace(['.', '_', ' '], "").as_str()),
+        };
+        return Ok(names().filter(is_usual).map(String::from).collect());
     };
     match names::find(given, names()) {
         Ok(field) => Ok(vec![file.names[field].clone()]),

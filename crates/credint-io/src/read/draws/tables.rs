@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use credint::frame::{Gathered, Levels};
 use credint::text::excerpt;
-use credint::{Exec, Result, Run, Warning, Worst, refuse};
+use credint::{Exec, Result, Rows, Run, Warning, Within, Worst, refuse};
 
 use super::SamplerFiles;
 use super::chains::{Chains, Counting};
@@ -35,8 +35,14 @@ struct Repeating {
     column: usize,
     /// The chains that it was found in.
     chains: Chains,
-    /// A value that is repeated. None where the column starts again, which may be for a new chain.
-    value: Option<f64>,
+    how: How,
+}
+
+enum How {
+    /// It starts again, which may be for a new chain.
+    Restarts,
+    /// It has this value in several rows.
+    Stays(f64),
 }
 
 /// `opened` are the `files`.
@@ -46,23 +52,12 @@ pub(super) fn read(
     wanted: Wanted<'_>,
     exec: &Exec,
 ) -> Result<Run> {
-    let table = Table::read(files, opened, wanted, false, exec)?;
-    let Some(repeating) = &table.repeating else { return Ok(table.into_run(wanted)) };
-    // Any column may be the one that names a long table's rows. A pipe cannot be read again for it.
-    let can_read_again = files.paths.iter().all(|path| path != "-" && (path.is_file() || path.is_dir()));
-    let whole = (table.plan.leaves_columns_out && can_read_again)
-        .then(|| Table::read(files, files.opened(exec), &|_| true, true, exec));
-    if let Some(run) = whole.transpose()?.as_ref().unwrap_or(&table).widened() {
+    let table = Table::read(files, opened, wanted, exec)?;
+    if let Some(run) = table.widened() {
         return Ok(run);
     }
-    let Some(value) = repeating.value else { return Ok(table.into_run(wanted)) };
-    refuse!(
-        Data,
-        "{}: `{}` repeats the value {value} within a chain, so the rows are not one for each draw; give {CHAIN} if a \
-         column tells chains apart, or else a file in which every draw has the same rows",
-        files.paths[0].display(),
-        excerpt(&table.plan.numbers[repeating.column].0)
-    )
+    table.check_rows_are_draws().within(files.paths[0].display())?;
+    Ok(table.into_run())
 }
 
 impl Table {
@@ -70,7 +65,6 @@ impl Table {
         files: &SamplerFiles,
         opened: impl Iterator<Item = Result<Opened>>,
         wanted: Wanted<'_>,
-        reads_texts: bool,
         exec: &Exec,
     ) -> Result<Self> {
         let open = |(path, opened): (&std::path::PathBuf, Result<Opened>)| {
@@ -80,12 +74,12 @@ impl Table {
         let Some(first) = tables.next().transpose()? else { refuse!(Request, "there are no files of draws") };
         let mut run = first.empty_run();
         let plan = Plan::new(&first, &run, files.chain.as_deref(), wanted)?;
-        let labels = plan.chains.len() + if reads_texts { plan.texts.len() } else { 0 };
+        let labels = plan.chains.len() + plan.keys.len();
         let mut gathered = Gathered::new(plan.numbers.len(), labels);
         let mut ranges = Vec::new();
         for file in [Ok(first)].into_iter().chain(tables).filter(|_| !plan.numbers.is_empty()) {
             let file = file?;
-            let wanted = plan.wanted_in(&file, &run.all_names, reads_texts)?;
+            let wanted = plan.wanted_in(&file, &run.all_names)?;
             let File { frame, format, ending, .. } = file;
             let name = frame.schema().name.clone();
             run.warnings.extend(frame.schema().warnings.iter().cloned());
@@ -106,6 +100,10 @@ impl Table {
             )?);
         }
         let chains = Chains::new(&ranges, &gathered.labels[..plan.chains.len()]);
+        if chains.0.len() > ranges.len() {
+            // A column tells them apart, so they are chains.
+            run.rows.get_or_insert(Rows::Chain);
+        }
         let mut table = Self { run, plan, gathered, chains, counters: Vec::new(), repeating: None };
         table.follow_counters();
         Ok(table)
@@ -115,23 +113,62 @@ impl Table {
     fn follow_counters(&mut self) {
         let named = self.plan.numbers.iter().enumerate().filter(|(_, (_, role))| *role == Role::Counter);
         for (column, (name, _)) in named {
-            let (chains, value) = match self.chains.counting(&self.gathered.numbers[column], name) {
+            let (chains, how) = match self.chains.counting(&self.gathered.numbers[column], name) {
                 Counting::Not => continue,
                 Counting::Once(ordered) => {
                     self.counters.push(column);
                     self.chains = ordered;
                     continue;
                 }
-                Counting::InRuns(runs) => (std::mem::replace(&mut self.chains, runs), None),
-                Counting::Repeatedly(value) => (Chains(self.chains.0.clone()), Some(value)),
+                Counting::InRuns(runs) => (std::mem::replace(&mut self.chains, runs), How::Restarts),
+                Counting::Repeatedly(value) => (Chains(self.chains.0.clone()), How::Stays(value)),
             };
             self.counters.push(column);
-            self.repeating.get_or_insert(Repeating { column, chains, value });
+            self.repeating.get_or_insert(Repeating { column, chains, how });
         }
     }
 
-    fn into_run(self, wanted: Wanted<'_>) -> Run {
+    fn keys(&self) -> Vec<(&String, &Levels)> {
+        self.plan.keys.iter().zip(&self.gathered.labels[self.plan.chains.len()..]).collect()
+    }
+
+    /// Fails if a table that could not be widened still has rows that would be pooled across variables.
+    fn check_rows_are_draws(&self) -> Result<()> {
+        let Some(Repeating { column, chains, how }) = &self.repeating else { return Ok(()) };
+        let counter = &self.plan.numbers[*column].0;
+        let varies = |levels: &Levels| {
+            chains.0.iter().any(|rows| rows.iter().any(|&row| levels.code(row) != levels.code(rows[0])))
+        };
+        let key = self.keys().into_iter().find(|(name, levels)| !long::numbers_runs(name) && varies(levels));
+        // An ensemble's walkers each have a row in every step.
+        let may_be_walkers = self.plan.chains.is_empty() && !counter.to_lowercase().contains("draw");
+        match (key, how) {
+            (Some((key, _)), _) => refuse!(
+                Data,
+                "`{}` repeats within a chain, but its draws do not each have one row for every `{}`; if that column tells chains apart, give {CHAIN}",
+                excerpt(counter),
+                excerpt(key)
+            ),
+            (None, How::Stays(value)) if !may_be_walkers || !self.stays_evenly(*column) => refuse!(
+                Data,
+                "`{}` repeats the value {value} within a chain, and no column names those rows; remove the repeats, or give {CHAIN} if a column tells chains apart",
+                excerpt(counter)
+            ),
+            _ => Ok(()),
+        }
+    }
+
+    /// Whether a counter keeps each value for as many rows, except perhaps the first and the last.
+    fn stays_evenly(&self, column: usize) -> bool {
+        let stays: Vec<usize> =
+            self.gathered.numbers[column].chunk_by(|a, b| a == b).map(<[f64]>::len).collect();
+        matches!(&stays[..], [_, inner @ .., _] if inner.iter().all(|&stay| stay > 1 && stay == inner[0]))
+    }
+
+    fn into_run(self) -> Run {
         let Self { mut run, plan, gathered, chains, counters, .. } = self;
+        // A table that counts nothing is no trace, whatever its columns are called.
+        run.usual_burnin.take_if(|_| counters.is_empty());
         if !plan.texts.is_empty() {
             run.warnings
                 .insert(0, said(format!("left out {}, which hold text", Worst::from_iter(plan.texts))));
@@ -140,7 +177,7 @@ impl Table {
             if role == Role::Divergence {
                 run.divergent = Some(values.clone());
             }
-            if role == Role::Weights || (wanted(&name) && !counters.contains(&column)) {
+            if !counters.contains(&column) {
                 run.columns.push((name, values));
             }
         }
@@ -150,15 +187,20 @@ impl Table {
 
     /// The run, if the table is a long one.
     fn widened(&self) -> Option<Run> {
-        let Repeating { column, chains, .. } = self.repeating.as_ref()?;
+        let keys = self.keys();
+        let (chains, counter) = match (&self.repeating, &keys[..]) {
+            (Some(Repeating { column, chains, .. }), _) => (chains, self.gathered.numbers[*column].clone()),
+            // A melted table has no counter.
+            (None, [(_, names)]) if self.counters.is_empty() => {
+                (&self.chains, long::occurrences(names, self.gathered.rows()))
+            }
+            _ => return None,
+        };
         let numbers = self.plan.numbers.iter().zip(&self.gathered.numbers).enumerate();
         let others = numbers.filter(|(column, _)| !self.counters.contains(column));
         let others: Vec<(String, Vec<f64>)> =
             others.map(|(_, ((name, _), values))| (name.clone(), values.clone())).collect();
-        let texts: Vec<(&String, &Levels)> =
-            self.plan.texts.iter().zip(&self.gathered.labels[self.plan.chains.len()..]).collect();
-        let Wide { columns, lengths } =
-            long::widen(chains, &self.gathered.numbers[*column], &others, &texts)?;
+        let Wide { columns, lengths } = long::widen(chains, &counter, &others, &keys)?;
         let is_divergence = |name: &String| self.plan.numbers.contains(&(name.clone(), Role::Divergence));
         Some(Run {
             format: "a long table",

@@ -53,7 +53,7 @@ pub(super) fn open(opened: Opened, options: &Options, streams: bool, exec: &Exec
     let mut schema = Schema::new(name, fields, RowUnit::Row);
     let index_names = first.file.index_names();
     let is_incidental =
-        |&field: &usize| leaves[field].data_type.is_nested() || index_names.contains(&leaves[field].name);
+        |&field: &usize| leaves[field].obstacle.is_some() || index_names.contains(&leaves[field].name);
     schema.incidental.extend((0..leaves.len()).filter(is_incidental));
     Ok(ParquetTable { schema, first, others, options: options.clone(), streams, exec: exec.clone() })
 }
@@ -118,7 +118,7 @@ impl Frame for ParquetTable {
 
     fn holds_text(&self, field: usize) -> bool {
         if let Some(data_type) = self.data_type(field) {
-            return !arrow::holds_numbers(data_type);
+            return !arrow::holds_numbers(data_type) || self.first.file.leaves[field].obstacle.is_some();
         }
         let pairs = self.others.iter().flat_map(|part| &part.partition).chain(&self.first.partition);
         let values =
@@ -132,7 +132,8 @@ impl Frame for ParquetTable {
         if let Some((field, obstacle)) = wanted.fields().find_map(obstacle) {
             refuse!(Data, "{name}: the column `{}` {obstacle}", column(field));
         }
-        let numbers = wanted.numbers.iter().map(|&(field, _)| field);
+        let numbers =
+            wanted.numbers.iter().map(|&(field, _)| field).filter(|field| !wanted.tolerated.contains(field));
         let durations = numbers.filter(|&field| matches!(self.data_type(field), Some(DataType::Duration(_))));
         let warnings: Vec<_> = durations
             .map(|field| said(format!("{name}: the durations in `{}` are read in seconds", column(field))))

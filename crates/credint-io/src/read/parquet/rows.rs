@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use arrow_array::{ArrayRef, StringArray};
-use credint::frame::{Chunk, Columns, Schema, Wanted};
+use credint::frame::{Chunk, Columns, Labels, Schema, Wanted};
 use credint::text::excerpt;
 use credint::{Meter, Result, refuse};
 use foldhash::HashMap;
@@ -173,16 +173,22 @@ impl Chunk for Batch {
     }
 
     fn decode(self: Box<Self>) -> Result<Columns> {
-        let Plan { schema, options, .. } = &*self.plan;
+        let Plan { schema, wanted, options } = &*self.plan;
         // Parquet has nulls of its own, so nothing is assumed and there is nothing to remark on.
         let placeholders = Placeholders { are: options.na.unwrap_or(Na::Label), is_assumed: false };
         let remarks = Remarks::default();
         let mut decoded = Columns::new((self.first_row..self.first_row + self.rows as u64).collect());
-        for (position, (field, cells)) in self.plan.wanted.fields().zip(&self.columns).enumerate() {
+        for (position, (field, cells)) in wanted.fields().zip(&self.columns).enumerate() {
             let first = At { schema, row: self.first_row, field };
             match self.styles.get(position) {
-                Some(&style) => decoded.push_numbers(cells.numbers(first, style)?),
-                None => decoded.push_labels(cells.labels(first, placeholders, &remarks)?),
+                Some(&style) => {
+                    decoded.push_numbers(wanted.tolerate(field, cells.numbers(first, style), Vec::new())?)
+                }
+                None => decoded.push_labels(wanted.tolerate(
+                    field,
+                    cells.labels(first, placeholders, &remarks),
+                    Labels::default(),
+                )?),
             }
         }
         Ok(decoded)

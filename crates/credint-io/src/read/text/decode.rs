@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use credint::Result;
-use credint::frame::{Chunk, Columns, Labels, Schema};
+use credint::frame::{Chunk, Columns, Labels, Schema, Wanted};
 use foldhash::HashMap;
 
 use super::dialect::Dialect;
@@ -22,6 +22,7 @@ pub(super) struct Decoder {
     /// Each with the field that it is read from.
     pub numbers: Vec<(usize, Style)>,
     pub labels: Vec<(usize, Placeholders)>,
+    pub wanted: Wanted,
     pub remarks: Remarks,
 }
 
@@ -97,13 +98,17 @@ impl Decoder {
             lines.push(record.line);
             for &(field, style) in &self.numbers {
                 let value = number::read(record.cell(field), style);
-                values.push(value.map_err(|fault| at(field).bad_number(record.cell(field), fault))?);
+                let refuse = |fault| Err(at(field).bad_number(record.cell(field), fault));
+                values.push(value.or_else(|fault| self.wanted.tolerate(field, refuse(fault), f64::NAN))?);
             }
             for (&(field, placeholders), dictionary) in self.labels.iter().zip(&mut dictionaries) {
                 let cell = record.cell(field);
                 let code = match dictionary.code(cell) {
                     Some(known) => known,
-                    None => dictionary.add(cell, label(cell, at(field), placeholders, remarks)?),
+                    None => dictionary.add(
+                        cell,
+                        self.wanted.tolerate(field, label(cell, at(field), placeholders, remarks), "")?,
+                    ),
                 };
                 dictionary.labels.push(code);
             }
@@ -188,6 +193,7 @@ mod tests {
                 })
                 .into(),
             labels: Vec::new(),
+            wanted: Wanted::default(),
             remarks: Remarks::default(),
         };
         let mut values = Vec::new();

@@ -190,9 +190,10 @@ impl TextTable {
         };
         let rival = styles.iter().find_map(custom).map(|mark| Evidence::Shows(mark.other()));
         let is_rival = |field| rival.is_some() && self.sample.column(field).proved() == rival;
-        let has_used_rival = wanted.numbers.iter().any(|&(field, _)| is_rival(field));
+        let is_used = |field| !wanted.tolerated.contains(&field);
+        let has_used_rival = wanted.numbers.iter().any(|&(field, _)| is_used(field) && is_rival(field));
         let has_rival = (0..self.dialect.width).any(is_rival);
-        for (field, style) in &mut styles {
+        for (field, style) in styles.iter_mut().filter(|(field, _)| is_used(*field)) {
             match style.evidence {
                 Evidence::Custom(_) if has_used_rival => style.evidence = Evidence::Unsettled,
                 Evidence::Custom(_) if has_rival => {
@@ -242,6 +243,7 @@ impl Frame for TextTable {
         let findings = remarks.findings(&schema);
         let decoder = Decoder {
             numbers,
+            wanted: wanted.clone(),
             labels: wanted.labels.iter().map(placeholders).collect(),
             schema,
             dialect,

@@ -63,7 +63,9 @@ impl Frame for WithoutTotals {
         let schema = frame.schema().clone();
         let mut scan = frame.scan(wanted)?;
         let quantity = |column: usize| wanted.numbers[column].1;
-        let added = (0..wanted.numbers.len()).filter(|&column| quantity(column) != Quantity::Average);
+        let is_used = |column: usize| !wanted.tolerated.contains(&wanted.numbers[column].0);
+        let added = (0..wanted.numbers.len())
+            .filter(|&column| is_used(column) && quantity(column) != Quantity::Average);
         let added: Vec<usize> = added.take(COLUMNS_ADDED).collect();
         if added.is_empty() {
             let unchecked =

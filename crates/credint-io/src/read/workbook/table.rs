@@ -124,7 +124,7 @@ impl Frame for SheetTable {
         let findings = self.remarks.findings(self.schema());
         let rows = self.count_rows();
         let step = wanted.most_rows.unwrap_or(ROWS_IN_A_CHUNK).clamp(1, ROWS_IN_A_CHUNK);
-        let plan = Arc::new(Plan { table: *self, numbers, labels });
+        let plan = Arc::new(Plan { table: *self, numbers, labels, wanted: wanted.clone() });
         let chunks = (0..rows).step_by(step).map(move |start| {
             Ok(Box::new(Slice { plan: plan.clone(), rows: start..rows.min(start + step) }) as Box<dyn Chunk>)
         });
@@ -137,6 +137,7 @@ struct Plan {
     table: SheetTable,
     numbers: Vec<(usize, Quantity, Style)>,
     labels: Vec<(usize, Placeholders)>,
+    wanted: Wanted,
 }
 
 struct Slice {
@@ -150,7 +151,7 @@ impl Chunk for Slice {
     }
 
     fn decode(self: Box<Self>) -> Result<Columns> {
-        let Plan { table, numbers, labels } = &*self.plan;
+        let Plan { table, numbers, labels, wanted } = &*self.plan;
         let rows = || self.rows.clone();
         let at = |row, field| At { schema: table.schema(), row: number_of(table.row(row)), field };
         let mut columns = Columns::new(rows().map(|row| number_of(table.row(row))).collect());
@@ -160,18 +161,19 @@ impl Chunk for Slice {
                     .cell(row, field)
                     .map_or(Ok(f64::NAN), |cell| table.number(cell, at(row, field), quantity, style))
             };
-            columns.push_numbers(rows().map(number).collect::<Result<Vec<f64>>>()?);
+            columns.push_numbers(wanted.tolerate(field, rows().map(number).collect(), Vec::new())?);
         }
         for &(field, placeholders) in labels {
             let text = |row| match table.cell(row, field).map(|cell| cell.value) {
                 Some(Value::Uncalculated) => Err(uncalculated(at(row, field))),
                 value => Ok(value.map(|value| table.sheet.label(value))),
             };
-            let texts: Vec<Option<String>> = rows().map(text).collect::<Result<_>>()?;
-            let cells = texts.iter().map(Option::as_deref);
-            columns.push_labels(Labels::of(cells, |text, offset| {
-                at(self.rows.start + offset, field).label(text, placeholders, &table.remarks)
-            })?);
+            let labels = rows().map(text).collect::<Result<Vec<_>>>().and_then(|texts| {
+                Labels::of(texts.iter().map(Option::as_deref), |text, offset| {
+                    at(self.rows.start + offset, field).label(text, placeholders, &table.remarks)
+                })
+            });
+            columns.push_labels(wanted.tolerate(field, labels, Labels::default())?);
         }
         Ok(columns)
     }

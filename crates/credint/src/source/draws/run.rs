@@ -58,6 +58,8 @@ pub struct Run {
     pub lengths: Vec<usize>,
     /// What the rows are, if the format says.
     pub rows: Option<Rows>,
+    /// The format keeps weights apart from the variables, so a variable's name says nothing of it.
+    pub has_only_variables: bool,
     /// The weights that the format has.
     pub weighting: Option<Weighting>,
     /// The share of each chain that the format's own tools drop, since its files keep their burn-in.
@@ -69,6 +71,10 @@ pub struct Run {
 }
 
 impl Run {
+    /// Where a format does not say what its rows are, so many of the first variables show it. A reader gives those
+    /// whether or not they are wanted.
+    pub const TELLING_COLUMNS: usize = 16;
+
     /// Chains of these lengths, with no variables yet.
     pub fn of_chains(lengths: impl Into<Vec<usize>>) -> Self {
         Self { format: "memory", lengths: lengths.into(), ..Self::default() }

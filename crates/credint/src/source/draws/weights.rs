@@ -19,6 +19,7 @@ use crate::warning::Warning;
 const MOST_REPEATED_VALUES: f64 = 1e8;
 
 /// A column or an expression that a request weights the draws by.
+#[derive(Clone)]
 pub(super) struct Given {
     setting: Setting,
     text: String,
@@ -63,6 +64,10 @@ impl Given {
 
     pub fn uses(&self, name: &str) -> bool {
         self.names.iter().any(|used| is_same_name(used, name))
+    }
+
+    fn is_column(&self, name: &str) -> bool {
+        is_same_name(self.text.trim().trim_matches('`'), name)
     }
 
     /// Its variables are positions among the run's columns.
@@ -128,6 +133,10 @@ impl Values {
         Ok(self)
     }
 
+    pub fn are_whole(&self) -> bool {
+        matches!(self, Self::Plain(weights) if weights.iter().all(|weight| weight.fract() == 0.0))
+    }
+
     pub fn logs(&self) -> Vec<f64> {
         match self {
             Self::Plain(weights) => weights.iter().map(|weight| weight.ln()).collect(),
@@ -136,87 +145,113 @@ impl Values {
     }
 }
 
-/// Both kinds of weights. They multiply.
-pub(super) struct Weights {
-    own: Option<Given>,
-    /// The format's own, if an expression in them has taken their place.
-    replaced: Option<Given>,
-    /// The format's own say how often a chain stayed at each row.
-    counts_repeats: bool,
-    given: Option<Given>,
-    has_repeated_rows: bool,
+/// One of the things that weights are the product of.
+#[derive(Clone)]
+struct Factor {
+    given: Given,
+    role: Role,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    Weights,
+    /// It says how often each row was drawn, if it is whole numbers.
+    Repeats,
+    /// The rows have been written out that often.
+    Repeated,
+    /// It is the format's own, and the request's expression in it takes its place.
+    Replaced,
+}
+
+/// The format's own weights, times the request's.
+#[derive(Clone)]
+pub(super) struct Weights(Vec<Factor>);
+
 impl Weights {
-    pub fn new(run: &Run, mut given: Option<Given>) -> Self {
-        let (mut own, counts_repeats) = match &run.weighting {
-            Some(Weighting::Repeats(name)) => (Some(Given::column(name)), true),
-            Some(Weighting::Logs(name)) => {
-                (Some(Given { setting: LOG_WEIGHTS, ..Given::column(name) }), false)
+    pub fn new(run: &Run, given: Option<Given>) -> Self {
+        let mut own = run.weighting.as_ref().map(|weighting| match weighting {
+            Weighting::Repeats(name) => Factor { given: Given::column(name), role: Role::Repeats },
+            Weighting::Logs(name) => {
+                Factor { given: Given { setting: LOG_WEIGHTS, ..Given::column(name) }, role: Role::Weights }
             }
-            None => (None, false),
-        };
-        // Asking for the format's own weights changes nothing, and an expression in them takes their place.
-        given.take_if(|given| {
-            own.as_ref()
-                .is_some_and(|own| own.setting == given.setting && is_same_name(&own.text, &given.text))
         });
-        let replaced = own.take_if(|own| given.as_ref().is_some_and(|given| given.uses(&own.text)));
-        Self { own, replaced, counts_repeats, given, has_repeated_rows: false }
+        if let (Some(own), Some(given)) = (&mut own, &given) {
+            if own.given.setting == given.setting && given.is_column(&own.given.text) {
+                return Self(vec![own.clone()]);
+            } else if given.uses(&own.given.text) {
+                own.role = Role::Replaced;
+            }
+        }
+        Self(own.into_iter().chain(given.map(|given| Factor { given, role: Role::Weights })).collect())
     }
 
-    fn each(&self) -> impl Iterator<Item = &Given> {
-        self.own.iter().chain(&self.given)
+    pub fn of(given: Given) -> Self {
+        Self(vec![Factor { given, role: Role::Weights }])
+    }
+
+    /// The same, as counts of repeats.
+    pub fn as_repeats(mut self) -> Self {
+        if let [only] = &mut self.0[..] {
+            only.role = Role::Repeats;
+        }
+        self
     }
 
     pub fn is_none(&self) -> bool {
-        self.each().next().is_none()
+        self.0.is_empty()
     }
 
     /// Whether a column is the weights themselves. One that is only part of an expression may be a variable too.
-    pub fn are(&self, name: &str) -> bool {
-        self.each().any(|weights| is_same_name(weights.text.trim().trim_matches('`'), name))
-            || self.replaced.as_ref().is_some_and(|own| own.text == name)
+    pub fn is_column(&self, name: &str) -> bool {
+        self.0.iter().any(|factor| factor.given.is_column(name))
+    }
+
+    pub fn uses(&self, name: &str) -> bool {
+        self.0.iter().any(|factor| factor.given.uses(name))
+    }
+
+    /// Whether they come from logs or an expression, as a density from a likelihood does.
+    pub fn are_computed(&self) -> bool {
+        self.0.iter().any(|Factor { given, .. }| given.setting == LOG_WEIGHTS || given.names.len() > 1)
     }
 
     /// Each row's weight, unless all weigh the same.
     pub fn values(&self, run: &Run) -> Result<Option<Values>> {
-        let own = self.own.as_ref().filter(|_| !self.has_repeated_rows);
-        let values = |weights: Option<&Given>| weights.map(|weights| weights.values(run)).transpose();
-        Ok(match (values(own)?, values(self.given.as_ref())?) {
-            (Some(own), Some(given)) => Some(Values::Logs(
-                own.logs().iter().zip(given.logs()).map(|(own, given)| own + given).collect(),
-            )),
-            (own, given) => own.or(given),
-        })
+        let factors = self.0.iter().filter(|factor| matches!(factor.role, Role::Weights | Role::Repeats));
+        let values: Vec<Values> = factors.map(|factor| factor.given.values(run)).collect::<Result<_>>()?;
+        Ok(values
+            .into_iter()
+            .reduce(|a, b| Values::Logs(a.logs().iter().zip(b.logs()).map(|(a, b)| a + b).collect())))
     }
 
-    /// Writes out the chain that whole counts of repeats stand for.
+    /// Writes out the draws that whole counts of repeats stand for. Chains that were reweighted have fractions.
     pub fn repeat_rows(&mut self, run: &mut Run) -> Result<()> {
-        let Some(own) = self.own.as_ref().filter(|_| self.counts_repeats) else { return Ok(()) };
-        let Values::Plain(counts) = own.values(run)? else { return Ok(()) };
+        let Some(factor) = self.0.iter_mut().find(|factor| factor.role == Role::Repeats) else {
+            return Ok(());
+        };
+        let counts = match factor.given.values(run)? {
+            values if !values.are_whole() => return Ok(()),
+            Values::Plain(counts) | Values::Logs(counts) => counts,
+        };
         let values = counts.iter().sum::<f64>() * run.columns.len() as f64;
-        // Chains that were reweighted have fractions.
-        if counts.iter().any(|&count| count < 1.0 || count.fract() != 0.0) || values > MOST_REPEATED_VALUES {
+        if values > MOST_REPEATED_VALUES {
             return Ok(());
         }
         check::memory(values as usize)?;
-        let repeated = |chain: std::ops::Range<usize>| {
-            chain.flat_map(|row| std::iter::repeat_n(row, counts[row] as usize)).collect()
-        };
-        let chains: Vec<Vec<usize>> = run.chains().map(repeated).collect();
+        let repeated = |row: usize| std::iter::repeat_n(row, counts[row] as usize);
+        let chains: Vec<Vec<usize>> = run.chains().map(|chain| chain.flat_map(repeated).collect()).collect();
         run.select(&chains);
-        self.has_repeated_rows = true;
+        factor.role = Role::Repeated;
         Ok(())
     }
 
     /// None if there are none.
     pub fn describe(&self) -> Option<String> {
-        let own = self.own.iter().map(|own| match self.has_repeated_rows {
-            true => format!("{}, as each row's repeats", own.text),
-            false => own.text.clone(),
+        let texts = self.0.iter().filter_map(|Factor { given, role }| match role {
+            Role::Weights | Role::Repeats => Some(given.text.clone()),
+            Role::Repeated => Some(format!("{}, as each row's repeats", given.text)),
+            Role::Replaced => None,
         });
-        own.chain(self.given.iter().map(|given| given.text.clone()))
-            .reduce(|own, given| format!("{own}, times {given}"))
+        texts.reduce(|own, given| format!("{own}, times {given}"))
     }
 }

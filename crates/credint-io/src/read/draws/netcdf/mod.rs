@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use credint::names::{choices, suggestion};
 use credint::text::excerpt;
-use credint::{Result, Run};
+use credint::{Result, Rows, Run};
 use hdf5_reader::group::Group;
 use hdf5_reader::reference::resolve_object_reference;
 use hdf5_reader::{Dataset, FileStorage, Hdf5File, OpenOptions};
@@ -77,7 +77,8 @@ fn read_file(file: std::fs::File, given: Option<&str>, wanted: Wanted<'_>) -> Fa
         None => root,
     };
     let datasets = group.datasets()?;
-    let mut run = Run { format: "ArviZ NetCDF", ..Run::default() };
+    let mut run =
+        Run { format: "ArviZ NetCDF", rows: Some(Rows::Chain), has_only_variables: true, ..Run::default() };
     for dataset in datasets.iter().filter(|dataset| dataset.ndim() >= 2) {
         let axes = axes(&group, dataset, &datasets)?;
         let Some(dimensions) = dimensions(&axes) else { continue };
