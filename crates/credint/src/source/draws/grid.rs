@@ -162,7 +162,7 @@ impl Tabulated {
     }
 
     fn weigh_meaning(&mut self, weights: &Weights) {
-        if is_consecutive(&self.points) && !weights.are_computed() {
+        if is_consecutive(&self.points) {
             self.meaning = Meaning::Probabilities;
         } else if !is_line(&self.points) {
             let is_one = |sum: f64| (sum - 1.0).abs() < AS_ROUNDED;

@@ -129,6 +129,8 @@ fn is_table_of_values(columns: &[&[f64]]) -> bool {
     let repeats_its_values = |values: &&[f64]| {
         values.get(1..).is_some_and(|rest| rest.contains(&values[0])) && order::is_smooth(values)
     };
-    columns.iter().all(is_sorted)
+    let is_constant = |values: &&[f64]| runs(values) == 1;
+    let columns: Vec<&[f64]> = columns.iter().copied().filter(|values| !is_constant(values)).collect();
+    (!columns.is_empty() && columns.iter().all(is_sorted))
         || (columns.iter().any(is_outer_axis) && columns.iter().all(repeats_its_values))
 }
