@@ -52,8 +52,8 @@ fn copies_add_nothing_whichever_variables_are_shown() {
     let mut rows: Vec<usize> = (0..4000).collect();
     rows.sort_by(|&a, &b| order[a].total_cmp(&order[b]));
     // Each draw has eight copies. The prediction is fresh in each row, and the count shows no copies by itself.
-    let copied = table("x,fresh,count", 4000, |row| {
-        format!("{},{},{}", pool[rows[row] % 500], order[3999 - row], rows[row] % 500 % 7)
+    let copied = table("x,fresh,count,id", 4000, |row| {
+        format!("{},{},{},{row}", pool[rows[row] % 500], order[3999 - row], rows[row] % 500 % 7)
     });
     for options in ["", "--vars x", "--vars count", "--rows independent"] {
         let answer = draws(&copied, options);
@@ -62,7 +62,7 @@ fn copies_add_nothing_whichever_variables_are_shown() {
     }
     assert_near(&diagnostics(&draws(&copied, ""))["mcse_mean"], (1.0 / 12.0 / 500f64).sqrt(), 0.05);
     // A variable that is not shown cannot fail the run.
-    assert_eq!(each(&draws(&format!("{copied}0.5,oops,1\n"), "--vars x"), "name"), ["x"]);
+    assert_eq!(each(&draws(&format!("{copied}0.5,oops,1,4000\n"), "--vars x"), "name"), ["x"]);
 }
 
 #[test]
@@ -262,4 +262,16 @@ fn infinite_and_rounded_draws_are_printed_sensibly() {
     });
     let out = run(&format!("draws {}", folder.file("t.csv", rounded))).out;
     assert!(out.contains("2.7") && !out.contains("000000") && !out.contains("999999"), "{out}");
+}
+
+#[test]
+fn a_grid_of_two_variables_is_refused_without_its_weights() {
+    let mesh = table("a,b,posterior", 41 * 41, |row| {
+        let [a, b] = [row / 41, row % 41].map(|step| step as f64 / 4.0 - 5.0);
+        format!("{a},{b},{}", (-(a * a + b * b) / 2.0).exp())
+    });
+    assert_stops(&mesh, "", "a grid of several variables");
+    let answer = draws(&mesh, "--weights posterior");
+    assert_near(&answer["posteriors"][1]["sd"], 1.0, 0.01);
+    assert!(diagnostics(&answer)["rhat"].is_null());
 }

@@ -59,16 +59,10 @@ fn usual_error(row: &Row) -> Option<f64> {
 }
 
 /// An interval's ends, to the digits that the row's ends support.
-fn ends(
-    row: &Row,
-    interval: Interval,
-    fixed: Option<usize>,
-    errors: Option<&[Option<f64>; 2]>,
-) -> [String; 2] {
+fn ends(row: &Row, interval: Interval, mut digits: Digits, errors: Option<&[Option<f64>; 2]>) -> [String; 2] {
     let usual = usual_error(row);
     let is_far =
         |own: &f64| usual.is_some_and(|usual| own.is_normal() && own.max(usual) > FAR_APART * own.min(usual));
-    let mut digits = digits(row, fixed);
     if row.sampling().is_none() || FAR_APART * interval.width() < digits.width {
         digits.width = digits.width.min(interval.width());
     }
@@ -79,9 +73,14 @@ fn ends(
 
 /// The ends of each piece of the HPD at the mass numbered `index`.
 pub(super) fn hpd_ends(row: &Row, index: usize, fixed: Option<usize>) -> Vec<[String; 2]> {
-    let pieces = intervals(row, index).into_iter().flat_map(|intervals| intervals.hpd.pieces());
+    let pieces =
+        Vec::from_iter(intervals(row, index).into_iter().flat_map(|intervals| intervals.hpd.pieces()));
+    // A width is shown to two digits, and one is enough to keep pieces from seeming to touch.
+    let gaps = pieces.array_windows().map(|[a, b]| b.interval.lower() - a.interval.upper());
+    let mut digits = digits(row, fixed);
+    digits.width = gaps.map(|gap| 10.0 * gap).fold(digits.width, f64::min);
     let errors = |piece: usize| row.sampling()?.errors[index].hpd.get(piece);
-    pieces.enumerate().map(|(i, piece)| ends(row, piece.interval, fixed, errors(i))).collect()
+    pieces.iter().enumerate().map(|(i, piece)| ends(row, piece.interval, digits, errors(i))).collect()
 }
 
 fn bracketed([lower, upper]: &[String; 2]) -> String {
@@ -156,7 +155,7 @@ impl<'a> Fields<'a> {
         let Self { fixed, is_list, .. } = *self;
         self.add(format!("{} equal-tailed", percent(mass)), move |row| {
             let errors = row.sampling().map(|sampling| &sampling.errors[index].equal_tailed);
-            Some(bracketed(&ends(row, intervals(row, index)?.equal_tailed, fixed, errors)))
+            Some(bracketed(&ends(row, intervals(row, index)?.equal_tailed, digits(row, fixed), errors)))
         });
         self.add(format!("{} HPD", percent(mass)), move |row| {
             intervals(row, index).map(|_| joined(hpd_ends(row, index, fixed).iter().map(bracketed), " ∪ "))

@@ -11,6 +11,8 @@ use super::run::{Rows, Run};
 use super::weights::{Given, Values, Weights};
 use crate::error::Result;
 use crate::names::is_same_name;
+use crate::refuse;
+use crate::setting::{LOG_WEIGHTS, ROWS, WEIGHTS};
 
 /// Names of columns that a nested sampler's rows are in the order of.
 const LIKELIHOODS: [&str; 9] = [
@@ -64,6 +66,13 @@ pub(super) fn read(
         {
             return Ok((Reading::Tabulated(tabulated), weights));
         }
+        let columns = telling(run, &weights);
+        if weights.is_none() && is_mesh(&Vec::from_iter(columns.iter().map(|(_, values)| &values[..]))) {
+            refuse!(
+                Request,
+                "the rows are a grid of several variables, not draws; give each point's mass to {WEIGHTS} or {LOG_WEIGHTS}, or {ROWS} chain if they are draws"
+            );
+        }
     }
     let weights = if weights.is_none() && !run.has_only_variables {
         of_nested_samples(run).unwrap_or(weights)
@@ -82,12 +91,12 @@ fn of_nested_samples(run: &Run) -> Option<Weights> {
     let named = |name: &str| {
         Given::by_its_name(name).or_else(|| name.eq_ignore_ascii_case("w").then(|| Given::column(name)))
     };
-    let is_in_order = |weights: &Weights| {
+    let shows_nesting = |weights: &Weights| {
         let values = weights.values(run).ok().flatten();
         values.is_some_and(|values| order::rises_and_falls(of_first_chain(run, &values.logs())))
             && layout(run, weights) == Layout::Nested
     };
-    run.columns.iter().filter_map(|(name, _)| named(name)).map(Weights::of).find(is_in_order)
+    run.columns.iter().filter_map(|(name, _)| named(name)).map(Weights::of).find(shows_nesting)
 }
 
 fn layout(run: &Run, weights: &Weights) -> Layout {
@@ -109,6 +118,9 @@ fn layout(run: &Run, weights: &Weights) -> Layout {
     if let Some(weights) = weights.filter(|_| is_table_of_values(&first)) {
         return if weights.are_whole() { Layout::Tallied } else { Layout::Sorted };
     }
+    // A column that numbers the rows says nothing of how they were drawn.
+    let [variables, first] = [variables, first]
+        .map(|columns| Vec::from_iter(columns.into_iter().filter(|values| !order::is_ruled(values))));
     let first_copies = order::repeats(&variables);
     let period = first_copies.as_ref().and_then(|copies| order::period(&copies[..run.lengths[0]]));
     match (period.or_else(|| order::walkers(&first)), first_copies) {
@@ -120,17 +132,29 @@ fn layout(run: &Run, weights: &Weights) -> Layout {
     }
 }
 
-/// Whether all the columns are sorted, or one is with many rows for each value, as on a grid of several variables.
+fn runs(values: &[f64]) -> usize {
+    values.chunk_by(|a, b| a == b).count()
+}
+
+fn is_in_order(values: &[f64]) -> bool {
+    order::is_sorted(values) && runs(values) >= LEAST_SORTED_VALUES
+}
+
+/// Whether all the columns that vary are sorted, or they are a grid of several variables.
 fn is_table_of_values(columns: &[&[f64]]) -> bool {
-    let runs = |values: &[f64]| values.chunk_by(|a, b| a == b).count();
-    let is_sorted = |values: &&[f64]| order::is_sorted(values) && runs(values) >= LEAST_SORTED_VALUES;
+    let varying: Vec<&[f64]> = columns.iter().copied().filter(|values| runs(values) > 1).collect();
+    (!varying.is_empty() && varying.iter().all(|values| is_in_order(values))) || is_mesh(&varying)
+}
+
+/// Whether one column is sorted with many rows for each value, another goes round its own, and none is noise.
+fn is_mesh(columns: &[&[f64]]) -> bool {
     let is_outer_axis =
-        |values: &&[f64]| is_sorted(values) && runs(values) * LEAST_SORTED_VALUES <= values.len();
-    let repeats_its_values = |values: &&[f64]| {
-        values.get(1..).is_some_and(|rest| rest.contains(&values[0])) && order::is_smooth(values)
+        |values: &&[f64]| is_in_order(values) && runs(values) * LEAST_SORTED_VALUES <= values.len();
+    let is_inner_axis = |values: &&[f64]| {
+        let period = values.iter().skip(1).position(|&value| value == values[0]).map(|before| before + 1);
+        period.is_some_and(|period| period > 1 && values[period..] == values[..values.len() - period])
     };
-    let is_constant = |values: &&[f64]| runs(values) == 1;
-    let columns: Vec<&[f64]> = columns.iter().copied().filter(|values| !is_constant(values)).collect();
-    (!columns.is_empty() && columns.iter().all(is_sorted))
-        || (columns.iter().any(is_outer_axis) && columns.iter().all(repeats_its_values))
+    columns.iter().any(is_outer_axis)
+        && columns.iter().any(is_inner_axis)
+        && columns.iter().all(|values| order::is_smooth(values))
 }
