@@ -97,7 +97,14 @@ impl Stretch {
     }
 
     fn or_denser(self, other: Self) -> Self {
-        std::hint::select_unpredictable(other.is_denser_than(self), other, self)
+        // Field by field, the choice stays in registers.
+        let is_denser = other.is_denser_than(self);
+        let pick = |of_other, own| std::hint::select_unpredictable(is_denser, of_other, own);
+        Self {
+            count: pick(other.count, self.count),
+            variance: pick(other.variance, self.variance),
+            width: pick(other.width, self.width),
+        }
     }
 
     /// Twice the log likelihood ratio against one common rate, or zero unless `self` is clearly denser.
