@@ -83,7 +83,7 @@ pub(super) fn read(
         layout if stated.is_none() || layout == Layout::Nested => layout,
         _ => Layout::Independent,
     };
-    Ok((Reading::Draws(layout), if layout == Layout::Tallied { weights.as_repeats() } else { weights }))
+    Ok((Reading::Draws(layout), if layout == Layout::Tallied { weights.into_repeats() } else { weights }))
 }
 
 /// Nested samples are no posterior without their weights, so their order proves what a column of that name is.

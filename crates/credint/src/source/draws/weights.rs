@@ -190,7 +190,7 @@ impl Weights {
     }
 
     /// The same, as counts of repeats.
-    pub fn as_repeats(mut self) -> Self {
+    pub fn into_repeats(mut self) -> Self {
         if let [only] = &mut self.0[..] {
             only.role = Role::Repeats;
         }
