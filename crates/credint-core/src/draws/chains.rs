@@ -201,14 +201,6 @@ impl Chains {
         (mixed >> (u64::BITS - BLOCKS.ilog2())) as usize
     }
 
-    /// The weighted mean of one value for each draw, such as whether an event holds, and its Monte Carlo error.
-    pub fn average(&self, values: &[f64]) -> (f64, Option<f64>) {
-        let weight = |i: usize| self.weights().map_or(1.0, |weights| weights[i]);
-        let total: f64 = (0..values.len()).map(weight).sum();
-        let mean = values.iter().enumerate().map(|(i, value)| weight(i) * value).sum::<f64>() / total;
-        (mean, super::diagnostics::mean_error(values, self, mean))
-    }
-
     pub(super) fn is_markov(&self) -> bool {
         self.is_markov
     }

@@ -150,6 +150,16 @@ fn score_ranks(ascending: impl Iterator<Item = Keyed>, table: &[f64], scores: &m
     }
 }
 
+impl Chains {
+    /// The weighted mean of one value for each draw, such as whether an event holds, and its Monte Carlo error.
+    pub fn average(&self, values: &[f64]) -> (f64, Option<f64>) {
+        let weight = |i: usize| self.weights().map_or(1.0, |weights| weights[i]);
+        let total: f64 = (0..values.len()).map(weight).sum();
+        let mean = values.iter().enumerate().map(|(i, value)| weight(i) * value).sum::<f64>() / total;
+        (mean, mean_error(values, self, mean))
+    }
+}
+
 /// The Monte Carlo error of a mean; with weights, by the delta method on their ratio.
 pub(super) fn mean_error(values: &[f64], chains: &Chains, mean: f64) -> Option<f64> {
     let count = values.len() as f64;
