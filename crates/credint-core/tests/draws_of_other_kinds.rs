@@ -118,6 +118,25 @@ fn every_stated_error_matches_the_real_spread_and_one_mode_stays_whole() {
 }
 
 #[test]
+fn the_errors_of_an_expected_loss_and_a_probability_match_their_spread() {
+    let chains = Arc::new(Chains::new(vec![1000; 4]).unwrap());
+    let averages = |mut source: Source| {
+        let values = source.chain(4000, 0.9);
+        let best = Draws::new(&values, Arc::clone(&chains)).unwrap().quantile(0.5).unwrap();
+        let terms: [&dyn Fn(&f64) -> f64; 2] = [&|x| (x - best).abs(), &|&x| f64::from(x > 1.0)];
+        terms.map(|term| chains.average(&Vec::from_iter(values.iter().map(term))))
+    };
+    let runs: Vec<_> = sources(100).map(averages).collect();
+    for (i, name) in ["absolute loss", "probability"].into_iter().enumerate() {
+        let values: Vec<f64> = runs.iter().map(|run| run[i].0).collect();
+        let stated = runs.iter().map(|run| run[i].1.unwrap()).sum::<f64>() / runs.len() as f64;
+        let ratio = stated / Draws::independent(&values).unwrap().sd().unwrap().unwrap();
+        println!("{name}: {ratio:.2}");
+        assert!((0.8..1.25).contains(&ratio), "{name}: {ratio}");
+    }
+}
+
+#[test]
 fn walkers_are_counted() {
     for mut source in sources(20) {
         for (walkers, steps, accepts) in [(3, 400, 0.5), (8, 50, 0.3), (32, 60, 0.4), (250, 50, 0.3)] {

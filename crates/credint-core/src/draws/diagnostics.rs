@@ -161,7 +161,7 @@ impl Chains {
 }
 
 /// The Monte Carlo error of a mean; with weights, by the delta method on their ratio.
-pub(super) fn mean_error(values: &[f64], chains: &Chains, mean: f64) -> Option<f64> {
+fn mean_error(values: &[f64], chains: &Chains, mean: f64) -> Option<f64> {
     let count = values.len() as f64;
     let mut series: Vec<f64> = values.iter().map(|value| value - mean).collect();
     if let Some(weights) = chains.weights() {
