@@ -1,4 +1,4 @@
-//! How far the range of doubles can be used.
+//! The range of doubles, how far it can be used, and their order.
 
 /// Above this, a few more sums or products overflow.
 pub(crate) const HUGE: f64 = 1e300;
@@ -14,3 +14,10 @@ pub(crate) const ROOT_OF_TINY: f64 = 1e-150;
 pub(crate) const FARTHEST: f64 = 1e290;
 /// The share by which a few roundings can move a number.
 pub(crate) const FEW_ROUNDINGS: f64 = 4.0 * f64::EPSILON;
+
+/// A double's bits, changed so that they sort as the doubles do: all flipped if it is negative, and else the sign.
+#[inline]
+pub fn ordered_bits(value: f64) -> u64 {
+    let bits = value.to_bits();
+    bits ^ ((bits as i64 >> 63) as u64 | 1 << 63)
+}

@@ -60,6 +60,7 @@ pub use univariate::{SharedUnivariate, Univariate};
 #[doc(hidden)]
 pub mod plumbing {
     pub use crate::compose::LogAxis;
+    pub use crate::doubles::ordered_bits;
     pub use crate::error::{Brief, check};
     pub use crate::hpd::Landscape;
     pub use crate::numeric::*;

@@ -26,6 +26,11 @@ pub fn is_same_name(a: &str, b: &str) -> bool {
     folded(&a).eq(folded(&b))
 }
 
+/// Whether a name is the same as any of the `known` ones.
+pub(crate) fn is_among(name: &str, known: &[&str]) -> bool {
+    known.iter().any(|known| is_same_name(known, name))
+}
+
 /// The name in lower case, with one space between words and none elsewhere.
 fn folded(name: &str) -> impl Iterator<Item = char> {
     let mut rest = name;

@@ -9,7 +9,7 @@ use credint_core::Univariate;
 use crate::error::{Error, ErrorKind, Result, Within};
 use crate::grammar::distribution::Distribution;
 use crate::method::Method;
-use crate::names::{is_same_name, suggestion};
+use crate::names::{is_among, suggestion};
 use crate::refuse;
 use crate::report::PriorNote;
 use crate::setting::{BY, EACH_ROW, PRIOR};
@@ -57,9 +57,7 @@ impl FromStr for Prior {
 
     fn from_str(text: &str) -> Result<Self> {
         let text = text.trim();
-        if let Some((_, named)) =
-            NAMED.into_iter().find(|(spellings, _)| spellings.iter().any(|known| is_same_name(known, text)))
-        {
+        if let Some((_, named)) = NAMED.into_iter().find(|(spellings, _)| is_among(text, spellings)) {
             return Ok(named);
         } else if !text.contains('(') {
             let hint = suggestion(text, NAMED.map(|(spellings, _)| spellings[0]));

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::lanes::lanes;
+use crate::doubles::ordered_bits;
 use crate::{Interval, check};
 
 /// Whether two values differ by no more than the rounding of a few operations, as 0.1 + 0.2 and 0.3 do.
@@ -191,11 +192,4 @@ impl Sorted {
         self.values[first]
             + (first..=last).map(|i| overlap(i) * (self.values[i] - self.values[first])).sum::<f64>() / window
     }
-}
-
-/// A double's bits, changed so that they sort as the doubles do: all flipped if it is negative, and else the sign.
-#[inline]
-fn ordered_bits(value: f64) -> u64 {
-    let bits = value.to_bits();
-    bits ^ ((bits as i64 >> 63) as u64 | 1 << 63)
 }

@@ -35,6 +35,10 @@ pub(super) enum Format {
 }
 
 impl Format {
+    pub fn stan(&self) -> Option<&Settings> {
+        if let Self::Stan(settings) = self { Some(settings) } else { None }
+    }
+
     /// From the text above a table, and its names.
     fn of(preamble: &str, fields: &[String]) -> Self {
         let starts_with =
@@ -104,10 +108,6 @@ impl File {
 
     pub fn name(&self) -> &str {
         &self.frame.schema().name
-    }
-
-    pub fn stan(&self) -> Option<&Settings> {
-        if let Format::Stan(settings) = &self.format { Some(settings) } else { None }
     }
 
     /// A run with no draws yet, and all that the format says of them.

@@ -1,5 +1,6 @@
 //! A long table, where each draw has a row for each school or parameter. It becomes a variable for each.
 
+use credint::core::plumbing::ordered_bits;
 use credint::frame::Levels;
 
 use super::chains::Chains;
@@ -20,7 +21,7 @@ impl Key<'_> {
     fn code(&self, row: usize) -> u64 {
         match self {
             Self::Text(levels) => levels.code(row) as u64,
-            Self::Number(values) => ordered(values[row]),
+            Self::Number(values) => ordered_bits(values[row]),
         }
     }
 
@@ -30,11 +31,6 @@ impl Key<'_> {
             Self::Number(values) => values[row].to_string(),
         }
     }
-}
-
-/// Bits that sort as the numbers do.
-fn ordered(value: f64) -> u64 {
-    if value.is_sign_negative() { !value.to_bits() } else { value.to_bits() | 1 << 63 }
 }
 
 /// Whether a column of this name would number a counter's runs.

@@ -60,21 +60,21 @@ impl Plan {
     pub fn new(file: &File, run: &Run, chain: Option<&str>, wanted: Wanted<'_>) -> Result<Self> {
         let mut plan = Self {
             first_file: file.name().into(),
-            model: file.stan().and_then(|stan| stan.model.clone()),
+            model: file.format.stan().and_then(|stan| stan.model.clone()),
             chains: chain_columns(file, chain)?,
             numbers: Vec::new(),
             texts: Vec::new(),
             keys: Vec::new(),
         };
         // Stan's variables may have any name, and a lone column is always the variable.
-        let is_open_to_guesses = file.stan().is_none() && file.names.len() > 1;
+        let is_open_to_guesses = file.format.stan().is_none() && file.names.len() > 1;
         let holds_text = |field| is_open_to_guesses && file.frame.holds_text(field);
         let schema = file.frame.schema();
         // Row numbers and notes are no variables. Other numbers beside the table may be, and can be left out by name.
         let is_hidden = |&field: &usize| schema.is_unnamed(field) || file.frame.holds_text(field);
         let hidden: HashSet<usize> = schema.incidental.iter().copied().filter(is_hidden).collect();
         let weights = run.weighting.as_ref().map(|(Weighting::Repeats(name) | Weighting::Logs(name))| name);
-        let mut telling = if file.stan().is_none() { Run::TELLING_COLUMNS } else { 0 };
+        let mut telling = if file.format.stan().is_none() { Run::TELLING_COLUMNS } else { 0 };
         for (field, name) in file.names.iter().enumerate() {
             let role = match name.to_lowercase().as_str() {
                 _ if plan.chains.contains(name) || hidden.contains(&field) => continue,
@@ -108,7 +108,7 @@ impl Plan {
     pub fn wanted_in(&self, file: &File, all_names: &[String]) -> Result<frame::Wanted> {
         let positions = file.positions()?;
         check_same_model(&file.names, file.name(), all_names, &self.first_file)?;
-        let model = file.stan().and_then(|stan| stan.model.as_deref());
+        let model = file.format.stan().and_then(|stan| stan.model.as_deref());
         if let Some((model, first)) = model.zip(self.model.as_deref()).filter(|(a, b)| a != b) {
             let [model, first] = [model, first].map(excerpt);
             refuse!(
@@ -136,7 +136,7 @@ impl Plan {
 fn chain_columns(file: &File, given: Option<&str>) -> Result<Vec<String>> {
     let names = || file.names.iter().map(String::as_str);
     let Some(given) = given else {
-        let is_usual = |name: &&str| match file.stan() {
+        let is_usual = |name: &&str| match file.format.stan() {
             Some(_) => CHAINS_IN_STAN.contains(name),
             None => CHAINS.contains(&name.to_lowercase().replace(['.', '_', ' '], "").as_str()),
         };

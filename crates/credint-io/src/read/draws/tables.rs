@@ -8,7 +8,7 @@ use credint::{Exec, Result, Rows, Run, Warning, Within, Worst, refuse};
 
 use super::SamplerFiles;
 use super::chains::{Chains, Counting};
-use super::file::{File, Format};
+use super::file::File;
 use super::long::{self, Wide};
 use super::plan::{Plan, Role};
 use super::stan::Settings;
@@ -90,10 +90,9 @@ impl Table {
             let findings = scan.findings.clone();
             gathered.append(scan, exec)?;
             run.warnings.extend(findings()?);
-            let stan = if let Format::Stan(settings) = &format { Some(settings) } else { None };
             ranges.push(draws_in(
                 &name,
-                stan,
+                format.stan(),
                 start..gathered.rows(),
                 ending.get().copied(),
                 &mut run.warnings,

@@ -10,7 +10,7 @@ use super::run::Run;
 use super::weights::{Given, Weights};
 use crate::error::{Result, Within};
 use crate::method::Method;
-use crate::names::{choices, is_same_name};
+use crate::names::{choices, is_among};
 use crate::posterior::{Body, Posterior, Stream};
 use crate::refuse;
 use crate::report::About;
@@ -32,10 +32,6 @@ const POINTS_ON_A_PEAK: usize = 4;
 
 /// A column, with its name.
 pub(super) type Column<'a> = &'a (String, Vec<f64>);
-
-fn is_among(name: &str, names: &[&str]) -> bool {
-    names.iter().any(|known| is_same_name(known, name))
-}
 
 /// Whether all steps are the same, as a counter's or a constant's are.
 fn is_line(values: &[f64]) -> bool {

@@ -10,7 +10,7 @@ use super::layout::Layout;
 use super::run::{Rows, Run};
 use super::weights::{Given, Values, Weights};
 use crate::error::Result;
-use crate::names::is_same_name;
+use crate::names::is_among;
 use crate::refuse;
 use crate::setting::{LOG_WEIGHTS, ROWS, WEIGHTS};
 
@@ -31,7 +31,7 @@ const LEAST_NESTED_ROWS: usize = 20;
 const LEAST_SORTED_VALUES: usize = 8;
 
 pub(super) fn is_likelihood(name: &str) -> bool {
-    LIKELIHOODS.iter().any(|known| is_same_name(known, name))
+    is_among(name, &LIKELIHOODS)
 }
 
 pub(super) enum Reading {
@@ -40,8 +40,13 @@ pub(super) enum Reading {
 }
 
 /// The first columns that are no weights.
-pub(super) fn telling<'a>(run: &'a Run, weights: &Weights) -> Vec<Column<'a>> {
+fn telling<'a>(run: &'a Run, weights: &Weights) -> Vec<Column<'a>> {
     run.columns.iter().take(Run::TELLING_COLUMNS).filter(|(name, _)| !weights.is_column(name)).collect()
+}
+
+/// The values of the first columns that are no weights.
+pub(super) fn telling_values<'a>(run: &'a Run, weights: &Weights) -> Vec<&'a [f64]> {
+    telling(run, weights).into_iter().map(|(_, values)| &values[..]).collect()
 }
 
 fn of_first_chain<'a>(run: &Run, values: &'a [f64]) -> &'a [f64] {
@@ -66,8 +71,7 @@ pub(super) fn read(
         {
             return Ok((Reading::Tabulated(tabulated), weights));
         }
-        let columns = telling(run, &weights);
-        if weights.is_none() && is_mesh(&Vec::from_iter(columns.iter().map(|(_, values)| &values[..]))) {
+        if weights.is_none() && is_mesh(&telling_values(run, &weights)) {
             refuse!(
                 Request,
                 "the rows are a grid of several variables, not draws; give each point's mass to {WEIGHTS} or {LOG_WEIGHTS}, or {ROWS} chain if they are draws"
@@ -100,7 +104,7 @@ fn of_nested_samples(run: &Run) -> Option<Weights> {
 }
 
 fn layout(run: &Run, weights: &Weights) -> Layout {
-    let variables: Vec<&[f64]> = telling(run, weights).iter().map(|(_, values)| &values[..]).collect();
+    let variables = telling_values(run, weights);
     let first: Vec<&[f64]> = variables.iter().map(|values| of_first_chain(run, values)).collect();
     // A bad weight is refused later, unless it is in the burn-in.
     let weights = weights.values(run).ok().flatten();

@@ -9,7 +9,7 @@ use super::burnin::Burnin;
 use super::layout::Layout;
 use super::patterns::{Patterns, is_internal};
 use super::radians::check_radians;
-use super::recognise::telling;
+use super::recognise::telling_values;
 use super::run::Run;
 use super::weights::{Given, Weights};
 use crate::error::Result;
@@ -98,7 +98,7 @@ impl Sample<'_> {
         if layout.is_markov() || *layout == Layout::Tallied {
             weights.repeat_rows(run)?;
         }
-        let variables: Vec<&[f64]> = telling(run, weights).iter().map(|(_, values)| &values[..]).collect();
+        let variables = telling_values(run, weights);
         layout.chains(run, &variables, weights.values(run)?)
     }
 
@@ -107,11 +107,10 @@ impl Sample<'_> {
         if !self.weights.is_none() || self.run.has_only_variables {
             return None;
         }
-        let has_copies = chains.effective_count() < chains.total() as f64;
         let named = self.run.all_names.iter().find_map(|name| Given::by_its_name(name));
         named
             .map(Given::into_unused)
-            .or((self.layout == Layout::Nested && !has_copies).then_some(Warning::Unweighted))
+            .or((self.layout == Layout::Nested && !has_copies(chains)).then_some(Warning::Unweighted))
     }
 
     fn describe_weights(&self, chains: &Chains, about: &mut About) {
@@ -122,7 +121,7 @@ impl Sample<'_> {
                 about.figures.push(("weights_ess", ess));
             }
             (Some(repeats), None) => about.state("Weights", repeats),
-            (None, _) if chains.effective_count() < chains.total() as f64 => {
+            (None, _) if has_copies(chains) => {
                 about.state("Repeats", format!("leave {worth}"));
             }
             (None, _) => {}
@@ -151,6 +150,11 @@ impl Sample<'_> {
         }
         Ok(posteriors)
     }
+}
+
+/// Whether draws that have no weights are worth fewer than their number.
+fn has_copies(chains: &Chains) -> bool {
+    chains.effective_count() < chains.total() as f64
 }
 
 /// `burnin` is the one that was asked for.
